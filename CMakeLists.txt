@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.28)
+project(sceneprior VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SCENEPRIOR_DEVELOP "Build the tests and benchmarks, with warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+add_compile_options(-Wall -Wextra -Wno-sign-compare -Wno-missing-field-initializers -fno-math-errno
+                    $<$<BOOL:${SCENEPRIOR_DEVELOP}>:-Werror>)
+add_link_options(LINKER:--as-needed)
+
+# The build folder has the shape of an installation, so presets and shipped priors are found in the same way.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/sceneprior)
+foreach(folder config data)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/sceneprior/${folder} SYMBOLIC)
+endforeach()
+
+include(cmake/dependencies.cmake)
+add_subdirectory(pipeline)
+add_subdirectory(tools)
+if(SCENEPRIOR_DEVELOP)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,57 @@
+name: sceneprior
+channels: [conda-forge, nodefaults]
+dependencies:
+  # Building. GCC 14, because the E57 library holds its link-time bytecode.
+  - gxx=14
+  - cmake=4.4
+  - ninja=1.13
+  - pkg-config=0.29
+  - ccache=4.14
+  # Computing
+  - libopencv=4.13=headless*
+  - pcl=1.15
+  - eigen=5.0
+  - libhwy=1.4
+  - tbb-devel=2023.1
+  - nlopt=2.11
+  - libboost-headers=1.88
+  # Files
+  - hdf5=1.14
+  - libmatio=1.5
+  - libjpeg-turbo=3.2
+  - libpng=1.6
+  - libtiff=4.7
+  - openexr=3.4
+  - libheif=1.19=lgpl*
+  - libraw=0.22
+  - lcms2=2.19
+  - laz-perf=3.4
+  - libpdal-e57=2.10
+  - liblzf=3.6
+  - libdeflate=1.25
+  - xxhash=0.8
+  - fast_float=8.1
+  - tomlplusplus=3.3
+  # The program
+  - cli11=2.7
+  - fmt=12.1
+  - nlohmann_json=3.12
+  # Python
+  - python=3.12
+  - nanobind=2.12
+  - scikit-build-core=1.1
+  - pip
+  - numpy=2
+  - pandas=3
+  - xarray>=2026
+  - matplotlib-base=3.11
+  - distributed>=2026
+  # Tests, benchmarks and linters
+  - catch2=3
+  - pytest=9
+  - h5py=3.16
+  - h5netcdf=1.8
+  - scipy=1.18
+  - clang-tools=22
+  - ruff=0.16
+  - mypy=1.20

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sceneprior/core/buffer.hpp"
+
+namespace sceneprior {
+
+enum class SampleType { uint8, uint16, uint16_big_endian, float32 };
+
+constexpr int sample_bytes(SampleType type) { return type == SampleType::uint8 ? 1 : type == SampleType::float32 ? 4 : 2; }
+
+/// A view of interleaved samples, top row first.
+struct Pixels {
+  const std::byte* data = nullptr;
+  int width = 0, height = 0;
+  int channels = 1;  ///< grey; grey and alpha; red, green and blue; or those and alpha
+  SampleType type = SampleType::uint8;
+  std::ptrdiff_t row_bytes = 0;
+  std::shared_ptr<const void> owner;
+
+  std::ptrdiff_t pixel_bytes() const { return channels * sample_bytes(type); }
+  const std::byte* at(int x, int y) const { return data + y * row_bytes + x * pixel_bytes(); }
+};
+
+/// From a stored value in [0, 1] to linear light.
+using Curve = std::function<double(double)>;
+
+double srgb_to_linear(double value);
+double linear_to_srgb(double light);
+
+/// How stored values stand for light.
+struct Encoding {
+  std::array<Curve, 3> curves;                            ///< for red, green and blue; grey uses green's. Empty is linear
+  std::array<double, 3> weights{0.2126, 0.7152, 0.0722};  ///< each channel's share of luminance
+  int white = 0;                                          ///< the largest code; 0 means that of the sample type
+  double codec_noise = 0;                                 ///< the amplitude, in codes, of what a lossy codec may invent
+
+  static Encoding of(const Curve& curve) { return {.curves = {curve, curve, curve}}; }
+  /// What an untagged file means: sRGB for 8 bits, linear for deeper data.
+  static Encoding usual(SampleType type) { return type == SampleType::uint8 ? of(srgb_to_linear) : Encoding{}; }
+};
+
+struct Rectangle {
+  int x = 0, y = 0, width = 0, height = 0;
+  friend bool operator==(Rectangle, Rectangle) = default;
+};
+
+/// Where an equirectangular picture lies on the sphere.
+struct Panorama {
+  double pixels_per_turn = 0;
+  double horizon_row = 0;  ///< from the top edge
+};
+
+/// Linear luminance as displayed, decoded a row at a time from the stored pixels, which copies share.
+/// Pixels that are transparent or outside the aperture read as NaN.
+class Image {
+ public:
+  Image() = default;
+  Image(Pixels pixels, const Encoding& encoding);
+  Image(const Buffer<float>& luminance, int width, int height);
+
+  int width() const { return pixels_.width; }
+  int height() const { return pixels_.height; }
+
+  /// Fills `luminance` from row `y`, starting at column `x`.
+  void read(int x, int y, std::span<float> luminance) const;
+  float at(int x, int y) const;
+  Buffer<float> read_all() const;
+
+  Image cropped(Rectangle area) const;
+  /// Only the largest centred disc.
+  Image through_round_aperture() const;
+
+  /// The square of one step of the stored code near luminance L is about `constant + slope * L`.
+  struct Quantisation {
+    float constant = 0, slope = 0;
+    float codec_noise = 0;  ///< in steps
+  } quantisation;
+  std::optional<Panorama> panorama;  ///< when the file says that it is one
+
+ private:
+  Pixels pixels_;
+  std::shared_ptr<const std::vector<float>> light_;  // by channel and code, weighted; empty for float samples
+  std::array<float, 3> weights_{};
+  std::array<Curve, 3> float_curves_;
+  float opaque_ = 0.5F;
+  bool round_ = false;
+};
+
+}  // namespace sceneprior

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+
+#include "sceneprior/core/angles.hpp"
+#include "sceneprior/core/buffer.hpp"
+
+namespace sceneprior {
+
+/// The returns seen from one viewpoint, in the axes and units of their file. Coordinates are offsets from the
+/// viewpoint, subtracted in double precision, so survey coordinates lose nothing. A missing return is NaN.
+struct Scan {
+  Buffer<float> x, y, z;
+  std::size_t size = 0;
+  Vector3 viewpoint;
+  double mount_range_m = 1;  ///< nearer returns are taken for the scanner's own mount, unless an option says otherwise
+  std::size_t later_returns = 0;  ///< how many of the missing returns were dropped for not being a pulse's first
+
+  Scan() = default;
+  /// Room for `count` points, each still to be set. Throws Error above `limits::points`.
+  explicit Scan(std::size_t count, Vector3 seen_from = {});
+
+  /// Stores a point given in the file's coordinates, where scanners write 0 0 0 for no return.
+  void set(std::size_t index, Vector3 point) {
+    if (point == Vector3{}) return drop(index);
+    set_offset(index, point - viewpoint);
+  }
+  void set_offset(std::size_t index, Vector3 offset) {
+    x[index] = static_cast<float>(offset.x);
+    y[index] = static_cast<float>(offset.y);
+    z[index] = static_cast<float>(offset.z);
+  }
+  void drop(std::size_t index) { x[index] = y[index] = z[index] = std::numeric_limits<float>::quiet_NaN(); }
+  Vector3 offset(std::size_t index) const { return {x[index], y[index], z[index]}; }
+};
+
+}  // namespace sceneprior

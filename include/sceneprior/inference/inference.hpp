@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sceneprior/core/table.hpp"
+#include "sceneprior/prior/distribution.hpp"
+
+namespace sceneprior {
+
+struct SpaceOptions {
+  std::optional<Space> space;       ///< the prior's, if absent
+  std::optional<double> tilt_deg;  ///< makes slant signed, along this axis
+
+  OptionTable table();
+};
+
+struct InferenceOptions : SpaceOptions {
+  std::string estimates = "map,mean,sd";
+  std::vector<std::string> correlations;  ///< A,B=RHO
+  std::optional<double> outliers;
+  std::optional<double> causal;
+  std::string reversible;
+
+  OptionTable table();
+};
+
+/// A Bayesian observer for tables of trials with the same columns. A column NAME_sigma declares the cue NAME.
+class Inference {
+ public:
+  /// `header` need have no rows. A tabulated `likelihood`, in the prior's space, multiplies that of the cues.
+  /// Throws UsageError for options that cannot be combined, and Error for a table that does not suit them.
+  Inference(const Distribution& prior, const Table& header, const InferenceOptions& options = {},
+            const std::optional<Distribution>& likelihood = {});
+  Inference(Inference&&) noexcept;
+  ~Inference();
+
+  /// The columns to append, a row for each trial. Throws Error, naming the first cell that is wrong.
+  Table estimate(const Table& trials) const;
+
+  /// The whole posterior of one trial, on a grid that follows its mass.
+  Table posterior(const Table& trials, std::size_t row = 0) const;
+
+  /// Names the space, the cues, and the measure in which the mode is taken.
+  std::string description() const;
+
+ private:
+  class Model;
+  std::unique_ptr<const Model> model_;
+};
+
+/// A distribution over orientations or attitudes, on the default bins. Throws Error for one over anything else.
+Prior tabulate(const Distribution& distribution);
+
+/// An attribute of an interpretation, with probabilities for its categories or a density for its values.
+struct Attribute {
+  std::string name;
+  std::vector<std::pair<std::string, double>> categories;
+  std::optional<Distribution> density;
+};
+
+/// `posterior` and `chosen` for each row of `trial,interpretation[,likelihood]`. Readings that tie share `chosen`.
+Table choose(const Table& interpretations, const std::optional<Distribution>& prior, const std::vector<Attribute>& attributes);
+
+}  // namespace sceneprior

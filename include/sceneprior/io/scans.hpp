@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sceneprior/attitude/attitude.hpp"
+#include "sceneprior/core/image.hpp"
+#include "sceneprior/core/options.hpp"
+#include "sceneprior/core/scan.hpp"
+#include "sceneprior/io/files.hpp"
+
+namespace sceneprior {
+
+struct ScanReadOptions {
+  std::vector<double> viewpoint;   ///< x, y, z in the file's coordinates; overrides what the file records
+  std::vector<double> intrinsics;  ///< fx, fy, cx, cy of depth images
+  std::optional<double> depth_scale;
+
+  OptionTable table();
+  std::optional<Vector3> given_viewpoint() const;
+};
+
+bool has_scan_extension(std::string_view path, const ScanReadOptions& options);
+
+using ScanSink = std::function<void(Scan)>;
+
+/// Passes on each scan of a file in turn. Throws Error for a damaged file, and FrameError if no viewpoint is known.
+void read_scans(InputFile& file, const ScanReadOptions& options, const ScanSink& sink);
+/// All of them, with the file named in any error.
+std::vector<Scan> read_scans(const std::string& path, const ScanReadOptions& options = {});
+
+/// The points of a z-depth image: x right, y down, z forward.
+Scan scan_from_depth(const Pixels& depth, const ScanReadOptions& options);
+
+/// Writes the offsets of a scan as binary PLY.
+void write_ply(const std::string& path, const Scan& scan, std::string_view comment);
+/// Writes points with their normals, and scalar fields that CloudCompare loads by name.
+void write_ply(const std::string& path, std::span<const SurfacePoint> surface);
+
+}  // namespace sceneprior

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sceneprior/prior/prior.hpp"
+
+namespace sceneprior {
+
+/// Any PRIOR over orientations or attitudes. A formula or a table comes on the default bins, with no sources.
+Prior load_prior(const std::string& description);
+
+/// Merges prior files exactly, and writes the result. Throws Error, naming both files, if two cannot be merged.
+Prior merge_files(const std::vector<std::string>& paths, const std::string& output, const SmoothingOptions& smoothing = {});
+
+}  // namespace sceneprior

@@ -1,0 +1,33 @@
+# A layer is a shared library that must resolve every symbol, so using a layer that it does not list fails to link.
+function(add_layer name)
+  cmake_parse_arguments(LAYER "" "" "USES;LIBRARIES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_library(sceneprior_${name} SHARED ${sources})
+  list(TRANSFORM LAYER_USES PREPEND sceneprior_)
+  target_include_directories(sceneprior_${name}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
+    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_features(sceneprior_${name} PUBLIC cxx_std_20)
+  target_compile_options(sceneprior_${name} PRIVATE -fno-semantic-interposition)
+  target_link_libraries(sceneprior_${name} PUBLIC ${LAYER_USES} PRIVATE fmt::fmt Eigen3::Eigen ${LAYER_LIBRARIES})
+  target_link_options(sceneprior_${name} PRIVATE LINKER:--no-undefined)
+  target_link_libraries(sceneprior INTERFACE sceneprior_${name})
+endfunction()
+
+add_library(sceneprior INTERFACE)
+add_library(sceneprior::sceneprior ALIAS sceneprior)
+
+add_layer(core LIBRARIES TBB::tbb simd)
+add_layer(orientation USES core LIBRARIES opencv_imgproc simd)
+add_layer(attitude USES core LIBRARIES pcl::common pcl::kdtree pcl::sample_consensus simd)
+add_layer(prior USES core)
+add_layer(inference USES core prior LIBRARIES NLopt::nlopt simd)
+add_layer(simulate USES core)
+add_layer(io USES core prior LIBRARIES opencv_imgcodecs hdf5::hdf5 hdf5::hdf5_hl OpenEXR::OpenEXR E57Format
+          LAZPERF::lazperf PkgConfig::formats ${MATIO_LIBRARY} tomlplusplus::tomlplusplus)
+add_layer(tasks USES core orientation attitude prior inference simulate io LIBRARIES opencv_core)
+
+set_property(SOURCE core/version.cpp PROPERTY COMPILE_DEFINITIONS SCENEPRIOR_VERSION="${PROJECT_VERSION}")

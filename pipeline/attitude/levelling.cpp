@@ -1,0 +1,91 @@
+#include "attitude/levelling.hpp"
+
+#include <pcl/point_types.h>
+#include <pcl/sample_consensus/ransac.h>
+#include <pcl/sample_consensus/sac_model_plane.h>
+
+#include <algorithm>
+
+#include "sceneprior/core/error.hpp"
+
+namespace sceneprior {
+namespace {
+
+/// Whether the sight lines crowd around one end of `axis`, as a camera's do around its own.
+bool bunched_around(const std::vector<Vector3>& returns, Vector3 axis) {
+  Vector3 sum;
+  for (const Vector3 point : returns) sum = sum + normalized(point);
+  return norm(sum) > 0.75 * static_cast<double>(returns.size()) && std::abs(dot(normalized(sum), axis)) > std::cos(radians(25));
+}
+
+/// The normal of the largest plane below the viewer that lies within 50 degrees of level, given a rough `up`.
+Vector3 find_ground(const std::vector<Vector3>& returns, Vector3 up) {
+  constexpr int most_planes = 8;
+  const auto cloud = std::make_shared<pcl::PointCloud<pcl::PointXYZ>>();
+  pcl::Indices rest;
+  for (const Vector3 point : returns) {
+    if (dot(normalized(point), up) < 0.25) rest.push_back(static_cast<pcl::index_t>(cloud->size()));
+    cloud->emplace_back(point.x, point.y, point.z);
+  }
+  const std::size_t enough = std::max<std::size_t>(30, returns.size() / 50);
+  for (int plane = 0; plane < most_planes && rest.size() >= enough; ++plane) {
+    const auto model = std::make_shared<pcl::SampleConsensusModelPlane<pcl::PointXYZ>>(cloud, rest);
+    constexpr double thickness_m = 0.03;
+    pcl::RandomSampleConsensus<pcl::PointXYZ> search(model, thickness_m);
+    search.setMaxIterations(500);
+    search.setProbability(0.9999);
+    if (!search.computeModel()) break;
+    pcl::Indices inliers;
+    Eigen::VectorXf fit;
+    search.getModelCoefficients(fit);
+    for (int pass = 0; pass < 3; ++pass) {
+      model->selectWithinDistance(fit, thickness_m, inliers);
+      model->optimizeModelCoefficients(inliers, Eigen::VectorXf(fit), fit);
+    }
+    if (inliers.size() < enough) break;
+    // With the viewer at the origin, this sign makes the normal face the viewer.
+    const Vector3 normal = (fit[3] > 0 ? 1 : -1) * normalized({fit[0], fit[1], fit[2]});
+    if (dot(normal, up) > std::cos(radians(50)) && std::abs(fit[3]) > 3 * thickness_m) return normal;
+    std::erase_if(rest, [&](pcl::index_t index) { return std::ranges::binary_search(inliers, index); });
+  }
+  throw FrameError("no floor was found; give the up direction with --up X,Y,Z, or a better guess with --up ground:AXIS");
+}
+
+}  // namespace
+
+std::vector<Vector3> sample_returns(const Scan& scan, std::size_t count, Range range) {
+  std::vector<Vector3> returns;
+  const std::size_t tries = std::min(scan.size, 16 * count);
+  for (std::size_t index = 0; index < tries && returns.size() < count; ++index) {
+    // Steps of the golden ratio cover the file evenly at any length, and lock on to no row length.
+    const double place = wrap(static_cast<double>(index) * std::numbers::phi, 1) * static_cast<double>(scan.size);
+    const Vector3 point = scan.offset(scan.size <= count ? index : static_cast<std::size_t>(place));
+    if (norm(point) >= range.low && norm(point) <= range.high) returns.push_back(point);
+  }
+  return returns;
+}
+
+Vector3 find_up(const std::vector<Vector3>& returns, const AttitudeOptions& options) {
+  const Up& up = options.up;
+  Vector3 direction = normalized(up.direction.value_or(Vector3{0, 0, 1}));
+  if (!up.direction && bunched_around(returns, direction)) {
+    // A camera that looks along z has y down; one that looks along -z, as in OpenGL, has y up.
+    const bool along_z = std::ranges::count_if(returns, [](Vector3 point) { return point.z > 0; }) > std::ssize(returns) / 2;
+    if (up.from_ground) {
+      direction = {0, along_z ? -1.0 : 1.0, 0};
+    } else if (!options.trust_frame) {
+      throw FrameError(std::string("its sight lines bunch around z, as in a camera's frame, so z is probably not up; give "
+                                   "--up ground to find the floor, --up ") +
+                       (along_z ? "-y" : "y") + " for a level camera, or --up z if z is up after all");
+    }
+  }
+  return up.from_ground ? find_ground(returns, direction) : direction;
+}
+
+Matrix3 levelled_from_file(Vector3 up, Handedness handedness) {
+  const Vector3 across = std::abs(up.x) < 0.7 ? Vector3{1, 0, 0} : Vector3{0, 1, 0};
+  const Vector3 ahead = normalized(across - dot(across, up) * up);
+  return {{ahead, (handedness == Handedness::right ? 1 : -1) * cross(up, ahead), up}};
+}
+
+}  // namespace sceneprior

@@ -1,0 +1,85 @@
+#include "attitude/viewpoint_check.hpp"
+
+#include <fmt/format.h>
+
+#include <Eigen/Dense>
+#include <algorithm>
+#include <atomic>
+
+#include "sceneprior/core/error.hpp"
+#include "sceneprior/core/parallel.hpp"
+
+namespace sceneprior {
+namespace {
+
+constexpr int panes = 4;
+
+/// Splits a window around a return into panes of `size` cells, and asks whether the nearest returns of all the panes
+/// make one smooth surface well in front of it. Leaves make no such surface, and an edge leaves some pane uncovered.
+bool hidden(const CellGrid& grid, int row, int column, Sighting point, int size) {
+  const GridShape& shape = grid.shape;
+  const int top = row - panes / 2 * size, left = column - panes / 2 * size;
+  if (top < 0 || top + panes * size > shape.rows || panes * size > shape.columns) return false;
+  if (!shape.closed && (left < 0 || left + panes * size > shape.columns)) return false;
+  Eigen::Matrix<double, panes * panes, 4> front;
+  for (int pane = 0; pane < panes * panes; ++pane) {
+    Sighting nearest{};
+    for (int index = 0; index < size * size; ++index) {
+      const int y = top + pane / panes * size + index / size, x = left + pane % panes * size + index % size;
+      const Cell& cell = grid.cells[shape.at(y, (x + shape.columns) % shape.columns)];
+      if (cell.count > 0 && grid.returns[y][cell.nearest].nearness > nearest.nearness) nearest = grid.returns[y][cell.nearest];
+    }
+    if (nearest.nearness <= point.nearness) return false;
+    front.row(pane) << nearest.x, nearest.y, nearest.z, nearest.nearness;
+  }
+  const Eigen::Matrix4d moments = front.transpose() * front;
+  const Eigen::Vector3d plane = moments.topLeftCorner<3, 3>().ldlt().solve(moments.topRightCorner<3, 1>());
+  const double surface = plane.dot(Eigen::Vector3d(point.x, point.y, point.z));
+  const double scatter = (front.leftCols<3>() * plane - front.col(3)).norm() / panes;
+  return scatter < 0.005 * surface && surface - point.nearness > std::max(0.05 * surface, 0.15 * square(surface));
+}
+
+}  // namespace
+
+void check_distance(const std::vector<Vector3>& returns_m) {
+  Vector3 sum;
+  for (const Vector3 point : returns_m) sum = sum + point;
+  const Vector3 centre = (1.0 / static_cast<double>(returns_m.size())) * sum;
+  double reach = 0;
+  for (const Vector3 point : returns_m) reach = std::max(reach, norm(point - centre));
+  const double nearest = norm(std::ranges::min(returns_m, {}, [](Vector3 point) { return dot(point, point); }));
+  if (nearest > 500 || nearest > 25 * reach || (nearest > 50 && nearest > 3 * reach)) {
+    throw FrameError(fmt::format(
+        "its nearest points are {:.0f} m from the viewpoint, so it was plainly not seen from there; give the scanner's "
+        "place with --viewpoint X,Y,Z or --poses, or the file's unit with --units (--trust-frame overrides this)",
+        nearest));
+  }
+}
+
+void check_line_of_sight(const CellGrid& grid) {
+  constexpr int queries = 256;
+  std::vector<std::size_t> ends;
+  for (const std::span<Sighting> row : grid.returns) ends.push_back((ends.empty() ? 0 : ends.back()) + row.size());
+  std::atomic<int> behind = 0;
+  parallel_blocks(queries, 64, [&](std::size_t begin, std::size_t end) {
+    RowPoints unpacked;
+    for (std::size_t query = begin; query < end; ++query) {
+      const auto place = static_cast<std::size_t>(wrap(static_cast<double>(query) * std::numbers::phi, 1) * static_cast<double>(ends.back()));
+      const int row = static_cast<int>(std::ranges::upper_bound(ends, place) - ends.begin());
+      const std::span<Sighting> point = grid.returns[row].last(ends[row] - place).first(1);
+      unpacked.unpack(point, grid.shape.first_azimuth_rad, grid.shape.column_rad, grid.shape.columns);
+      // The surface in front may be sampled far more thinly than the one behind, so larger panes are tried too.
+      const auto hides = [&](int size) { return hidden(grid, row, unpacked.column[0], point[0], size); };
+      if (std::ranges::any_of(std::array{1, 3, 8}, hides)) ++behind;
+    }
+  });
+  if (TUNE("SAY", 0) > 0) fmt::print(stderr, "hidden {} cells {}x{} of {:.3f}x{:.3f} spacing {:.3f} {:.3f}\n", behind.load(), grid.shape.columns, grid.shape.rows, degrees(grid.shape.column_rad), degrees(grid.shape.row_rad), degrees(grid.spacing.azimuth_rad), degrees(grid.spacing.elevation_rad));
+  if (behind > queries / 20) {
+    throw FrameError(fmt::format(
+        "{}% of its points lie behind other surfaces, so it was merged from several stations or not seen from the "
+        "assumed viewpoint; give one file a station, each with its --viewpoint X,Y,Z or --poses (--trust-frame overrides this)",
+        100 * behind / queries));
+  }
+}
+
+}  // namespace sceneprior

@@ -1,0 +1,20 @@
+#include "sceneprior/core/buffer.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <new>
+
+namespace sceneprior {
+
+std::shared_ptr<void> allocate(std::size_t bytes) {
+  constexpr std::size_t vector_bytes = 64, huge_page = std::size_t{2} << 20;
+  const std::size_t alignment = bytes >= huge_page ? huge_page : vector_bytes;
+  const std::size_t padded = (bytes + vector_bytes + alignment - 1) / alignment * alignment;
+  void* memory = std::aligned_alloc(alignment, padded);
+  if (memory == nullptr) throw std::bad_alloc();
+  if (alignment == huge_page) madvise(memory, padded, MADV_HUGEPAGE);
+  return {memory, std::free};
+}
+
+}  // namespace sceneprior

@@ -1,0 +1,163 @@
+#include "sceneprior/core/image.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+
+#include "sceneprior/core/angles.hpp"
+#include "sceneprior/core/parallel.hpp"
+
+namespace sceneprior {
+namespace {
+
+constexpr float absent = std::numeric_limits<float>::quiet_NaN();
+
+template <SampleType Type>
+auto sample(const std::byte* pixel, int channel) {
+  if constexpr (Type == SampleType::uint8) {
+    return std::to_integer<unsigned>(pixel[channel]);
+  } else {
+    std::conditional_t<Type == SampleType::float32, float, std::uint16_t> value;
+    std::memcpy(&value, pixel + channel * sizeof value, sizeof value);
+    if constexpr (Type == SampleType::uint16_big_endian) value = __builtin_bswap16(value);
+    return value;
+  }
+}
+
+/// `light(channel, sample)` is that sample's part of the luminance.
+template <SampleType Type, int Channels, typename Light>
+void decode(const std::byte* pixel, std::span<float> luminance, float opaque, const Light& light) {
+#pragma GCC unroll 4
+  for (float& out : luminance) {
+    float value = light(0, sample<Type>(pixel, 0));
+    if constexpr (Channels >= 3) value += light(1, sample<Type>(pixel, 1)) + light(2, sample<Type>(pixel, 2));
+    if constexpr (Channels % 2 == 0) value = sample<Type>(pixel, Channels - 1) >= opaque ? value : absent;
+    out = value;
+    pixel += Channels * sample_bytes(Type);
+  }
+}
+
+template <SampleType Type, typename Light>
+void decode(const std::byte* pixel, int channels, std::span<float> luminance, float opaque, const Light& light) {
+  switch (channels) {
+    case 1: return decode<Type, 1>(pixel, luminance, opaque, light);
+    case 2: return decode<Type, 2>(pixel, luminance, opaque, light);
+    case 3: return decode<Type, 3>(pixel, luminance, opaque, light);
+    default: return decode<Type, 4>(pixel, luminance, opaque, light);
+  }
+}
+
+template <SampleType Type>
+void look_up(const std::byte* pixel, int channels, std::span<float> luminance, float opaque, const float* table) {
+  decode<Type>(pixel, channels, luminance, opaque,
+               [table](int channel, unsigned code) { return table[(channel << 8 * sample_bytes(Type)) + code]; });
+}
+
+double through(const Curve& curve, double value) { return curve ? curve(value) : value; }
+
+}  // namespace
+
+double srgb_to_linear(double value) { return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4); }
+
+double linear_to_srgb(double light) { return light <= 0.0031308 ? light * 12.92 : 1.055 * std::pow(light, 1 / 2.4) - 0.055; }
+
+Image::Image(Pixels pixels, const Encoding& encoding) : pixels_(std::move(pixels)) {
+  const int colours = pixels_.channels >= 3 ? 3 : 1;
+  for (int channel = 0; channel < colours; ++channel) {
+    weights_[channel] = colours == 3 ? static_cast<float>(encoding.weights[channel]) : 1;
+    float_curves_[channel] = encoding.curves[colours == 3 ? channel : 1];
+  }
+  if (pixels_.type == SampleType::float32) return;
+
+  const int codes = 1 << 8 * sample_bytes(pixels_.type);
+  const double step = 1.0 / (encoding.white > 0 ? encoding.white : codes - 1);
+  std::vector<float> light(static_cast<std::size_t>(colours) * codes);
+  for (int channel = 0; channel < colours; ++channel) {
+    for (int code = 0; code < codes; ++code) {
+      light[channel * codes + code] = weights_[channel] * through(float_curves_[channel], std::min(code * step, 1.0));
+    }
+  }
+  light_ = std::make_shared<const std::vector<float>>(std::move(light));
+  float_curves_ = {};
+  opaque_ = static_cast<float>(0.5 / step);
+
+  // Two-tone pictures are not staircases of a smooth scene, so steps count as no coarser than those of 8 bits.
+  const auto squared_step = [&](double value) {
+    const Curve& curve = encoding.curves[1];
+    return square(through(curve, value + std::min(step, 1.0 / 255)) - through(curve, value));
+  };
+  const double middle = std::max(through(encoding.curves[1], 0.5), 1e-6);
+  quantisation = {static_cast<float>(squared_step(0)),
+                  static_cast<float>(std::max(0.0, (squared_step(0.5) - squared_step(0)) / middle)),
+                  static_cast<float>(encoding.codec_noise)};
+}
+
+Image::Image(const Buffer<float>& luminance, int width, int height)
+    : Image({reinterpret_cast<const std::byte*>(luminance.data()), width, height, 1, SampleType::float32,
+             static_cast<std::ptrdiff_t>(width * sizeof(float)), luminance.owner()},
+            {}) {}
+
+void Image::read(int x, int y, std::span<float> luminance) const {
+  using enum SampleType;
+  const std::byte* pixel = pixels_.at(x, y);
+  const int channels = pixels_.channels;
+  if (pixels_.type == uint8) {
+    look_up<uint8>(pixel, channels, luminance, opaque_, light_->data());
+  } else if (pixels_.type == uint16) {
+    look_up<uint16>(pixel, channels, luminance, opaque_, light_->data());
+  } else if (pixels_.type == uint16_big_endian) {
+    look_up<uint16_big_endian>(pixel, channels, luminance, opaque_, light_->data());
+  } else if (float_curves_[0]) {
+    decode<float32>(pixel, channels, luminance, opaque_, [this](int channel, float value) {
+      return weights_[channel] * static_cast<float>(through(float_curves_[channel], value));
+    });
+  } else if (channels == 1) {
+    std::memcpy(luminance.data(), pixel, luminance.size_bytes());
+  } else {
+    decode<float32>(pixel, channels, luminance, opaque_,
+                    [weights = weights_](int channel, float value) { return weights[channel] * value; });
+  }
+
+  if (round_) {
+    const double radius = width() / 2.0, reach = std::sqrt(square(radius) - square(y + 0.5 - radius));
+    const auto place = [&](double column) {
+      return luminance.begin() + std::clamp<long>(std::lround(column) - x, 0, std::ssize(luminance));
+    };
+    std::fill(luminance.begin(), place(radius - reach), absent);
+    std::fill(place(radius + reach), luminance.end(), absent);
+  }
+}
+
+float Image::at(int x, int y) const {
+  float luminance = 0;
+  read(x, y, {&luminance, 1});
+  return luminance;
+}
+
+Buffer<float> Image::read_all() const {
+  const std::size_t columns = width();
+  Buffer<float> luminance(columns * height());
+  parallel_blocks(height(), 256, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t y = begin; y < end; ++y) read(0, static_cast<int>(y), {&luminance[y * columns], columns});
+  });
+  return luminance;
+}
+
+Image Image::cropped(Rectangle area) const {
+  Image part = *this;
+  part.pixels_.data = pixels_.at(area.x, area.y);
+  part.pixels_.width = area.width;
+  part.pixels_.height = area.height;
+  return part;
+}
+
+Image Image::through_round_aperture() const {
+  const int side = std::min(width(), height());
+  Image disc = cropped({(width() - side) / 2, (height() - side) / 2, side, side});
+  disc.round_ = true;
+  return disc;
+}
+
+}  // namespace sceneprior

@@ -1,0 +1,53 @@
+#include "sceneprior/core/parallel.hpp"
+
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+
+namespace sceneprior {
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
+  if (count <= 1 || available_threads() == 1) {
+    for (std::size_t index = 0; index < count; ++index) body(index);
+    return;
+  }
+  // Indices are handed out in order and errors are kept here, for two reasons: the error that is reported is always
+  // the first, and TBB's own cancellation would cut short the inner loops of neighbours without telling them.
+  std::atomic<std::size_t> next = 0;
+  std::mutex mutex;
+  std::size_t failed_at = count;
+  std::exception_ptr failure;
+  const auto work = [&](std::size_t) {
+    for (std::size_t index = next++; index < count; index = next++) {
+      try {
+        body(index);
+      } catch (...) {
+        next = count;
+        const std::scoped_lock lock(mutex);
+        if (index < failed_at) failed_at = index, failure = std::current_exception();
+      }
+    }
+  };
+  const std::size_t workers = std::min<std::size_t>(count, available_threads());
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, workers, work, tbb::simple_partitioner()); });
+  if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_blocks(std::size_t count, std::size_t block, const std::function<void(std::size_t, std::size_t)>& body) {
+  parallel_for((count + block - 1) / block,
+               [&](std::size_t index) { body(index * block, std::min(count, (index + 1) * block)); });
+}
+
+void with_threads(int threads, const std::function<void()>& work) {
+  if (threads == 0) return work();
+  tbb::task_arena(std::min(threads, tbb::info::default_concurrency())).execute(work);
+}
+
+int available_threads() { return tbb::this_task_arena::max_concurrency(); }
+
+}  // namespace sceneprior

@@ -1,0 +1,191 @@
+#include "sceneprior/core/table.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "sceneprior/core/error.hpp"
+#include "sceneprior/core/text.hpp"
+
+namespace sceneprior {
+namespace {
+
+bool is_blank(std::string_view cell) {
+  const std::string word = lower_case(trimmed(cell));
+  return word.empty() || word == "na" || word == "n/a" || word == "#n/a" || word == "nan" || word == "<na>" || word == "null";
+}
+
+std::string plain_label(std::string_view cell, char decimal_mark) {
+  if (is_blank(cell)) return "";
+  cell = trimmed(cell);
+  // Whole numbers keep their spelling, since 007 and 7 may be two people.
+  const std::optional<double> number = cell.find(decimal_mark) == std::string_view::npos ? std::nullopt : parse_number(cell, decimal_mark);
+  return number ? fmt::to_string(*number) : std::string(cell);
+}
+
+}  // namespace
+
+std::string column_key(std::string_view name) {
+  std::string key = lower_case(trimmed(name));
+  std::ranges::replace_if(key, [](char c) { return c == ' ' || c == '-' || c == '\n'; }, '_');
+  return key;
+}
+
+Numbers::Numbers(std::vector<double> values) {
+  const auto kept = std::make_shared<const std::vector<double>>(std::move(values));
+  *this = {*kept, kept};
+}
+
+Column::Column(std::string_view title, Numbers values) : name(title), key(column_key(title)), numbers(std::move(values)) {}
+
+Column::Column(std::string_view title, std::vector<std::string> cells) : name(title), key(column_key(title)), numeric(false) {
+  const auto kept = std::make_shared<const std::vector<std::string>>(std::move(cells));
+  text.assign(kept->begin(), kept->end());
+  text_owner = kept;
+}
+
+Column::Column(std::string_view title, std::vector<std::string_view> cells, std::shared_ptr<const void> owner)
+    : name(title), key(column_key(title)), numeric(false), text(std::move(cells)), text_owner(std::move(owner)) {}
+
+Table Table::of(const std::vector<Row>& rows) {
+  Table table;
+  for (std::size_t index = 0; !rows.empty() && index < rows.front().size(); ++index) {
+    const auto& [name, first] = rows.front()[index];
+    const auto gather = [&]<typename Cell>(const Cell&) {
+      std::vector<Cell> cells;
+      cells.reserve(rows.size());
+      for (const Row& row : rows) cells.push_back(std::get<Cell>(row[index].second));
+      table.columns.emplace_back(name, std::move(cells));
+    };
+    std::visit(gather, first);
+  }
+  return table;
+}
+
+const Column* Table::find(std::string_view key) const {
+  if (std::ranges::count(columns, key, &Column::key) > 1) {
+    throw Error(fmt::format("{}: two columns are named '{}'; rename or remove one", source, key));
+  }
+  const auto found = std::ranges::find(columns, key, &Column::key);
+  return found == columns.end() ? nullptr : &*found;
+}
+
+const Column& Table::require(std::string_view key) const {
+  if (const Column* column = find(key)) return *column;
+  std::vector<std::string> names;
+  for (const Column& column : columns) names.push_back(column.name.substr(0, 40));
+  throw Error(fmt::format("{}: there is no column '{}' among {}; rename one, or give --column {}=HEADER", source, key,
+                          fmt::join(names, ", "), key));
+}
+
+Numbers Table::numbers(const Column& column) const {
+  Numbers values = column.numbers;
+  if (!column.numeric) {
+    std::vector<double> parsed(column.size());
+    for (std::size_t row = 0; row < parsed.size(); ++row) {
+      const std::string_view cell = column.text[row];
+      const std::optional<double> value = parse_number(cell, decimal_mark);
+      if (!value && !is_blank(cell)) {
+        const char other = decimal_mark == '.' ? ',' : '.';
+        reject(column, row,
+               parse_number(cell, other) ? fmt::format("has a '{}' that may mark decimals or thousands; write all numbers "
+                                                       "one way, and say which with --decimal point|comma", other)
+                                         : "is not a number; correct it, or leave the cell empty");
+      }
+      parsed[row] = value.value_or(missing);
+    }
+    values = std::move(parsed);
+  }
+  const auto infinite = std::ranges::find_if(values, [](double value) { return std::isinf(value); });
+  if (infinite != values.end()) reject(column, infinite - values.begin(), "is infinite; correct it, or leave the cell empty");
+  return values;
+}
+
+std::string Table::label(const Column& column, std::size_t row) const {
+  if (!column.numeric) return plain_label(column.text[row], decimal_mark);
+  return std::isnan(column.numbers[row]) ? "" : fmt::to_string(column.numbers[row]);
+}
+
+void Table::reject(const Column& column, std::size_t row, std::string_view cause) const {
+  const std::string value = column.numeric ? label(column, row) : std::string(trimmed(column.text[row]).substr(0, 60));
+  throw Error(fmt::format("{}, row {}, column {}: {} {}", source, lines.empty() ? row + 1 : lines[row], column.name,
+                          value.empty() ? "the empty cell" : "'" + value + "'", cause));
+}
+
+void Table::append(const Table& results) {
+  for (const Column& result : results.columns) {
+    for (Column& column : columns) {
+      if (column_key(column.name) == result.key) column.name.insert(0, "input_"), column.key = column_key(column.name);
+    }
+    columns.push_back(result);
+  }
+}
+
+Table Table::with_rows(const std::vector<std::size_t>& kept) const {
+  const auto pick = [&](const auto& cells) {
+    std::vector<std::remove_cvref_t<decltype(cells[0])>> picked(kept.size());
+    std::ranges::transform(kept, picked.begin(), [&](std::size_t row) { return cells[row]; });
+    return picked;
+  };
+  Table table{{}, source, lines.empty() ? kept : pick(lines), decimal_mark};
+  if (lines.empty()) std::ranges::for_each(table.lines, [](std::size_t& row) { ++row; });
+  for (const Column& column : columns) {
+    table.columns.push_back(column.numeric ? Column(column.name, pick(column.numbers)) : Column(column.name, pick(column.text), column.text_owner));
+    table.columns.back().key = column.key;
+  }
+  return table;
+}
+
+std::pair<std::string, std::string> split_assignment(std::string_view text, std::string_view option) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos || equals == 0) throw UsageError(fmt::format("--{} {}: write it as NAME=VALUE", option, text));
+  return {std::string(trimmed(text.substr(0, equals))), std::string(trimmed(text.substr(equals + 1)))};
+}
+
+OptionTable TableOptions::table() {
+  return OptionTable()
+      .list("column", "ROLE=HEADER", columns, "Read a column under another name")
+      .list("where", "HEADER=VALUE", where, "Keep only these rows; several values for one header keep any of them")
+      .choice("decimal", "auto|point|comma", decimal, "The decimal mark, where the table leaves it unclear");
+}
+
+Table TableOptions::apply(Table table) const {
+  const auto by_header = [&](const std::string& header, std::string_view option) -> std::size_t {
+    const auto found = std::ranges::find(table.columns, column_key(header), [](const Column& column) { return column_key(column.name); });
+    if (found == table.columns.end()) {
+      throw Error(fmt::format("{}: --{} names '{}', and there is no such column; check its spelling", table.source, option, header));
+    }
+    return found - table.columns.begin();
+  };
+
+  std::map<std::size_t, std::vector<std::string>> wanted;
+  for (const std::string& condition : where) {
+    const auto [header, value] = split_assignment(condition, "where");
+    wanted[by_header(header, "where")].push_back(lower_case(plain_label(value, '.')));
+  }
+  if (!wanted.empty()) {
+    std::vector<std::size_t> kept;
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      const auto matches = [&](const auto& condition) {
+        return std::ranges::count(condition.second, lower_case(table.label(table.columns[condition.first], row))) > 0;
+      };
+      if (std::ranges::all_of(wanted, matches)) kept.push_back(row);
+    }
+    table = table.with_rows(kept);
+  }
+
+  for (const std::string& assignment : columns) {
+    const auto [role, header] = split_assignment(assignment, "column");
+    const std::size_t chosen = by_header(header, "column");
+    for (Column& column : table.columns) {
+      if (column.key == column_key(role)) column.key.clear();
+    }
+    table.columns[chosen].key = column_key(role);
+  }
+  return table;
+}
+
+}  // namespace sceneprior

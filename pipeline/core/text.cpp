@@ -1,0 +1,57 @@
+#include "sceneprior/core/text.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
+namespace sceneprior {
+namespace {
+
+bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; !text.empty() && start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    parts.push_back(trimmed(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return parts;
+}
+
+std::vector<std::string_view> words(std::string_view text) {
+  std::vector<std::string_view> parts;
+  for (text = trimmed(text); !text.empty(); text = trimmed(text.substr(parts.back().size()))) {
+    parts.push_back(text.substr(0, std::ranges::find_if(text, is_space) - text.begin()));
+  }
+  return parts;
+}
+
+std::optional<double> parse_number(std::string_view text, char decimal_mark) {
+  using fast_float::chars_format;
+  text = trimmed(text);
+  double value = 0;
+  const fast_float::parse_options options(chars_format::general | chars_format::allow_leading_plus, decimal_mark);
+  const auto [end, error] = fast_float::from_chars_advanced(text.data(), text.data() + text.size(), value, options);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
+}
+
+}  // namespace sceneprior

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "inference/domain.hpp"
+#include "inference/log_curve.hpp"
+
+namespace sceneprior {
+
+/// A space of one dimension with its prior, in the user's units.
+struct CurvePrior {
+  double low = 0, high = 0;  ///< infinite for a whole line
+  bool periodic = false;
+  double resolution = 1;  ///< the finest detail of the density
+  int bands = 1;
+  /// Any scale will do. Absent on a whole line.
+  std::function<std::function<double(double)>(int band)> log_density;
+  /// A Gaussian or von Mises factor of the prior, if its SD is positive.
+  double mean = 0, sd = 0;
+
+  bool bounded() const { return std::isfinite(low); }
+};
+
+/// A line, a part of one, or a circle. A whole line has closed forms; the rest is integrated on a grid that follows
+/// the likelihood, so that it is as exact for a sigma far below a bin as for one far beyond the period.
+class CurveDomain final : public Domain {
+ public:
+  explicit CurveDomain(CurvePrior prior);
+
+  int dimensions() const override { return 1; }
+  Point to_point(std::array<double, 2> value) const override { return {value[0] * scale_}; }
+  std::array<double, 2> to_value(Point point) const override;
+  Kernel cue(std::array<double, 2> value, double sigma) const override;
+  Kernel times(const Kernel& first, const Kernel& second) const override;
+  Kernel reversed(const Kernel& kernel) const override;
+  Component component(const Kernel& kernel, int band) const override;
+  Integral integrate(const Component& component, std::vector<Start>* starts) const override;
+  Jet log_density(const Component& component, Point point) const override;
+  Point confine(Point point) const override { return periodic_ ? point : Point{std::clamp(point.a, low_, high_)}; }
+  Vector3 mix(std::span<const Integral> parts, std::span<const double> shares) const override;
+  Spread spread(Vector3 moments) const override;
+  std::array<double, 2> interval(std::span<const Component> parts, std::span<const double> shares) const override;
+  std::vector<std::array<double, 2>> grid(std::span<const Component> parts) const override;
+  double density_scale() const override { return scale_; }
+
+ private:
+  struct Band {
+    LogCurve curve;
+    double highest = 0;
+    std::vector<std::vector<float>> levels;  // the curve at `step_`, at half that, and so on; a circle twice over
+  };
+  struct Nodes;
+
+  Band make_band(int band) const;
+  /// The log posterior at nodes that resolve it, `refinement` times over. Valid until the thread's next call.
+  Nodes sample(const Component& component, double refinement) const;
+
+  CurvePrior prior_;
+  bool periodic_;
+  double scale_, low_, high_, step_ = 0;
+  int steps_ = 0;
+  Kernel base_;
+  ByBand<Band> bands_;
+};
+
+}  // namespace sceneprior

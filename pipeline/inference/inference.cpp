@@ -1,0 +1,308 @@
+#include "sceneprior/inference/inference.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+
+#include "inference/cues.hpp"
+#include "sceneprior/core/buffer.hpp"
+#include "sceneprior/core/error.hpp"
+#include "sceneprior/core/limits.hpp"
+#include "sceneprior/core/parallel.hpp"
+#include "sceneprior/core/text.hpp"
+
+namespace sceneprior {
+namespace {
+
+constexpr const char* estimate_names = "map|mean|sd|interval";
+
+struct Wanted {
+  bool map = false, mean = false, sd = false, interval = false;
+
+  explicit Wanted(std::string_view list) {
+    const std::array flags{&map, &mean, &sd, &interval};
+    for (const std::string_view name : split(list, ',')) *flags[OptionTable::choice_index(estimate_names, name)] = true;
+  }
+};
+
+void check_combination(const InferenceOptions& options, const PriorInSpace& prior, std::size_t cues) {
+  const std::array<std::pair<const char*, bool>, 4> models{{{"--correlation", !options.correlations.empty()}, {"--causal", options.causal.has_value()},
+                                                           {"--outliers", options.outliers.has_value()}, {"--reversible", !options.reversible.empty()}}};
+  for (int first = 0; first < 2; ++first) {
+    for (int second = first + 1; second < 4; ++second) {
+      if (models[first].second && models[second].second) throw UsageError(fmt::format("{} cannot be combined with {}", models[first].first, models[second].first));
+    }
+  }
+  const Space space = prior.space();
+  if ((options.causal || options.outliers) && prior.improper()) {
+    throw UsageError(fmt::format("{} needs a proper prior, such as --prior gaussian:MEAN,SD; a flat one gives unrelated cues no probability",
+                                 options.causal ? "--causal" : "--outliers"));
+  }
+  if (options.causal && cues != 2) throw UsageError(fmt::format("--causal is for two cues, and the table has {}", cues));
+  if (options.outliers && cues > limits::cues_with_outliers) throw UsageError(fmt::format("--outliers is for at most {} cues", limits::cues_with_outliers));
+  if (!options.correlations.empty() && space != Space::line && space != Space::slant) {
+    throw UsageError(fmt::format("--correlation is for Gaussian cues, and cannot be combined with --space {}", name_of(space)));
+  }
+  if (!options.reversible.empty() && (space == Space::line || space == Space::orientation || (space == Space::slant && !options.tilt_deg))) {
+    throw UsageError(fmt::format("--reversible cannot be combined with --space {}; it is for attitudes, tilts, directions, or slant with --tilt", name_of(space)));
+  }
+}
+
+}  // namespace
+
+OptionTable InferenceOptions::table() {
+  return SpaceOptions::table()
+      .add({"estimates", "map,mean,sd,interval", "Which estimates to append",
+            [this](std::string_view text) { Wanted{text}, estimates = text; }, [this] { return estimates; }})
+      .list("correlation", "A,B=RHO", correlations, "Two cues have correlated noise")
+      .number("outliers", "EPS", outliers, {0, 0.999}, "Each cue is an unrelated draw from the prior with this probability")
+      .number("causal", "P", causal, {0, 1}, "Two cues share one cause with this prior probability")
+      .text("reversible", "NAME", reversible, "This cue cannot tell a tilt from its opposite");
+}
+
+class Inference::Model {
+ public:
+  Model(const Distribution& prior, const Table& header, const InferenceOptions& options, const std::optional<Distribution>& likelihood)
+      : options_(options),
+        wanted_(options.estimates),
+        prior_(prior, options, has_attitude_cues(header) ? Space::slant_tilt : Space::line, likelihood),
+        domain_(prior_.domain()),
+        cues_(cue_names(header)) {
+    if (cues_.empty() && !likelihood) throw Error(header.source + ": no column is named NAME_sigma, so there is no cue; give each cue NAME such a column");
+    check_combination(options, prior_, cues_.size());
+    if (likelihood && (options.causal || options.outliers)) throw UsageError("a tabulated likelihood cannot be combined with --causal or --outliers");
+    correlations_ = correlation_matrix(options.correlations, cues_);
+    if (!options.reversible.empty()) reversible_ = find_cue(cues_, options.reversible, "reversible");
+    closed_form_ = prior_.space() == Space::line && !prior_.curve().bounded() && !options.outliers && !options.causal;
+    name_columns();
+  }
+
+  Table estimate(const Table& table) const {
+    const Trials trials(*this, table);
+    const std::size_t rows = table.rows();
+    Buffer<double> cells(rows * names_.size());
+    parallel_blocks(rows, domain_.dimensions() == 1 ? 8192 : 512, [&](std::size_t begin, std::size_t end) {
+      Trial trial(*this, trials);
+      for (std::size_t row = begin; row < end; ++row) {
+        const std::vector<double>& results = trial.solve(row);
+        for (std::size_t column = 0; column < names_.size(); ++column) cells[column * rows + row] = results[column];
+      }
+    });
+    Table results;
+    for (std::size_t column = 0; column < names_.size(); ++column) results.columns.emplace_back(names_[column], Numbers({&cells[column * rows], rows}, cells.owner()));
+    return results;
+  }
+
+  Table posterior(const Table& table, std::size_t row) const {
+    if (row >= table.rows()) throw UsageError(fmt::format("{} has no row {}", table.source, row));
+    const Trials trials(*this, table);
+    Trial trial(*this, trials);
+    Posterior* posterior = trial.infer(row, false);
+    if (posterior == nullptr) throw Error("with no cue and a flat prior there is no posterior");
+    std::array<std::vector<double>, 3> columns;
+    for (const std::array<double, 2> value : posterior->grid()) {
+      columns[0].push_back(value[0]), columns[1].push_back(value[1]);
+      columns[2].push_back(std::exp(posterior->log_density(domain_.to_point(value))) * domain_.density_scale());
+    }
+    if (domain_.dimensions() == 2) return {{{"slant", columns[0]}, {"tilt", columns[1]}, {"density", columns[2]}}};
+    return {{{prior_.space() == Space::line ? "value" : name_of(prior_.space()), columns[0]}, {"density", columns[2]}}};
+  }
+
+  std::string description() const {
+    const Space space = prior_.space();
+    return fmt::format("space {}; {} {}; the mode is that of the density per {}", name_of(space), cues_.size() == 1 ? "cue" : "cues", fmt::join(cues_, ", "),
+                       space == Space::line ? "unit" : space == Space::slant_tilt ? "steradian of normal direction" : "degree");
+  }
+
+ private:
+  struct Trials {
+    std::vector<CueColumns> cues;
+    std::vector<BandBlend> bands;
+
+    Trials(const Model& model, const Table& table) {
+      for (const std::string& name : model.cues_) cues.emplace_back(table, name, model.prior_.space());
+      bands = model.prior_.bands_of(table);
+    }
+  };
+
+  /// One thread's work on one row after another.
+  class Trial {
+   public:
+    Trial(const Model& model, const Trials& trials) : model_(model), domain_(model.domain_), trials_(trials), posterior_(domain_), alone_(domain_) {}
+
+    /// The values of the columns that `name_columns` names.
+    const std::vector<double>& solve(std::size_t row) {
+      const Wanted wanted = model_.wanted_;
+      results_.clear();
+      if (model_.closed_form_) return solve_in_closed_form(row);
+      infer(row, wanted.map);
+      if (wanted.map) put(domain_.to_value(posterior_.mode()));
+      if (wanted.mean || wanted.sd) {
+        const Spread spread = domain_.spread(posterior_.moments());
+        if (wanted.mean) put(spread.mean);
+        if (wanted.sd) results_.push_back(spread.sd);
+      }
+      if (wanted.interval) {
+        const std::array<double, 2> ends = posterior_.interval();
+        results_.insert(results_.end(), ends.begin(), ends.end() - (domain_.dimensions() - 1));
+      }
+      if (model_.options_.causal) infer_causes(row);
+      if (model_.reversible_) {
+        double reversed = trials_.cues[*model_.reversible_].present(row) ? 0 : missing;
+        for (std::size_t term = 0; term < terms_.size(); ++term) reversed += reversals_[term] * posterior_.share(term);
+        results_.push_back(reversed);
+      }
+      return results_;
+    }
+
+    /// Null if there is neither a cue nor a prior.
+    Posterior* infer(std::size_t row, bool find_mode) {
+      terms_.assign(1, Kernel()), reversals_.assign(1, 0);
+      if (model_.correlations_.size() > 0 || model_.closed_form_) {
+        terms_[0] = weigh(row);
+        if (terms_[0].pull.y == 0 && model_.prior_.improper()) return nullptr;
+      } else {
+        for (std::size_t cue = 0; cue < trials_.cues.size(); ++cue) {
+          if (trials_.cues[cue].present(row)) multiply(cue, row);
+        }
+      }
+      posterior_.compute(terms_, trials_.bands[row], find_mode);
+      return &posterior_;
+    }
+
+   private:
+    Kernel kernel(std::size_t cue, std::size_t row) const { return domain_.cue(trials_.cues[cue].value(row), trials_.cues[cue].sigma[row]); }
+
+    void put(std::array<double, 2> value) { results_.insert(results_.end(), value.begin(), value.begin() + domain_.dimensions()); }
+
+    /// Multiplies the likelihood by one cue's, which is a sum over the ways in which that cue can be read.
+    void multiply(std::size_t cue, std::size_t row) {
+      std::array<Kernel, 3> readings{kernel(cue, row)};
+      std::array<double, 3> reversals{0, 1, 0};
+      std::size_t count = 1;
+      if (model_.reversible_ == cue) readings[count++] = domain_.reversed(readings[0]);
+      if (const double outliers = model_.options_.outliers.value_or(0); outliers > 0) {
+        alone_.compute({readings.data(), count}, trials_.bands[row], false);
+        reversals[count] = count == 2 ? alone_.share(1) : 0;
+        readings[count++] = {{}, alone_.log_evidence() + std::log(outliers / (1 - outliers))};
+      }
+      const std::size_t before = terms_.size();
+      for (std::size_t reading = 1; reading < count; ++reading) {
+        for (std::size_t term = 0; term < before; ++term) {
+          terms_.push_back(domain_.times(terms_[term], readings[reading]));
+          reversals_.push_back(reversals_[term] + reversals[reading]);
+        }
+      }
+      for (std::size_t term = 0; term < before; ++term) terms_[term] = domain_.times(terms_[term], readings[0]);
+    }
+
+    /// Gaussian cues as one, by generalised least squares. Leaves each cue's part of the precision in `precisions_`.
+    Kernel weigh(std::size_t row) {
+      const auto count = std::ssize(trials_.cues);
+      precisions_.resize(count);
+      for (Eigen::Index cue = 0; cue < count; ++cue) precisions_[cue] = trials_.cues[cue].present(row) ? 1 / trials_.cues[cue].sigma[row] : 0;
+      if (model_.correlations_.size() == 0) {
+        precisions_ = precisions_.cwiseAbs2();
+      } else {
+        // An absent cue is cut loose from the others. The inverse changes only when another set of cues is present.
+        if (present_.size() != count || (present_ != (precisions_.array() > 0)).any()) {
+          present_ = precisions_.array() > 0;
+          Eigen::MatrixXd matrix = present_.cast<double>().matrix().asDiagonal() * model_.correlations_ * present_.cast<double>().matrix().asDiagonal();
+          matrix.diagonal().setOnes();
+          inverse_ = matrix.llt().solve(Eigen::MatrixXd::Identity(count, count));
+        }
+        product_.noalias() = inverse_.lazyProduct(precisions_);
+        precisions_.array() *= product_.array();
+      }
+      const double precision = precisions_.sum();
+      double mean = 0;
+      for (Eigen::Index cue = 0; cue < count; ++cue) mean += precisions_[cue] == 0 ? 0 : precisions_[cue] / precision * trials_.cues[cue].values[0][row];
+      return {{mean, precision}};
+    }
+
+    const std::vector<double>& solve_in_closed_form(std::size_t row) {
+      const Kernel cues = weigh(row);
+      const Component whole = domain_.component(cues, 0);
+      if (whole.concentration == 0) return results_ = std::vector(model_.names_.size(), missing);
+      const Wanted wanted = model_.wanted_;
+      if (wanted.map) results_.push_back(whole.centre.a);
+      if (wanted.mean) results_.push_back(whole.centre.a);
+      if (wanted.sd) results_.push_back(1 / std::sqrt(whole.concentration));
+      for (const double end : domain_.interval({&whole, 1}, {})) {
+        if (wanted.interval) results_.push_back(end);
+      }
+      for (const double precision : precisions_) results_.push_back(precision / whole.concentration);
+      results_.push_back(model_.prior_.improper() ? 0 : 1 / square(model_.prior_.curve().sd) / whole.concentration);
+      return results_;
+    }
+
+    /// Kording et al. (2007), with model averaging. `posterior_` holds the case of one cause.
+    void infer_causes(std::size_t row) {
+      const double prior = *model_.options_.causal;
+      std::array<Integral, 2> apart{};
+      for (int cue = 0; cue < 2; ++cue) {
+        const Kernel own = trials_.cues[cue].present(row) ? kernel(cue, row) : Kernel();
+        alone_.compute({&own, 1}, trials_.bands[row], false);
+        apart[cue] = {alone_.log_evidence(), alone_.moments()};
+      }
+      const double common = 1 / (1 + std::exp(std::log((1 - prior) / prior) + apart[0].log_mass + apart[1].log_mass - posterior_.log_evidence()));
+      results_.push_back(common);
+      for (const Integral& own : apart) {
+        put(domain_.spread(domain_.mix(std::array{Integral{0, posterior_.moments()}, own}, std::array{common, 1 - common})).mean);
+      }
+    }
+
+    const Model& model_;
+    const Domain& domain_;
+    const Trials& trials_;
+    Posterior posterior_, alone_;
+    std::vector<Kernel> terms_;
+    std::vector<double> reversals_, results_;  // for each term, the probability that it reads the cue as reversed
+    Eigen::VectorXd precisions_, product_;
+    Eigen::Array<bool, Eigen::Dynamic, 1> present_;
+    Eigen::MatrixXd inverse_;
+  };
+
+  void name_columns() {
+    const bool attitude = domain_.dimensions() == 2;
+    const auto add_point = [&](const std::string& name) {
+      for (const char* suffix : attitude ? std::vector{"_slant", "_tilt"} : std::vector{""}) names_.push_back(name + suffix);
+    };
+    if (wanted_.map) add_point("map");
+    if (wanted_.mean) add_point("mean");
+    if (wanted_.sd) names_.emplace_back("sd");
+    if (wanted_.interval && attitude) names_.emplace_back("interval_radius");
+    if (wanted_.interval && !attitude) names_.insert(names_.end(), {"interval_low", "interval_high"});
+    if (options_.causal) names_.emplace_back("p_common");
+    for (const std::string& cue : cues_) {
+      if (closed_form_) names_.push_back(cue + "_weight");
+      if (options_.causal) add_point(cue + "_estimate");
+    }
+    if (closed_form_) names_.emplace_back("prior_weight");
+    if (reversible_) names_.emplace_back("p_reversed");
+  }
+
+  InferenceOptions options_;
+  Wanted wanted_;
+  PriorInSpace prior_;
+  const Domain& domain_;
+  std::vector<std::string> cues_, names_;
+  Eigen::MatrixXd correlations_;
+  std::optional<std::size_t> reversible_;
+  bool closed_form_ = false;
+};
+
+Inference::Inference(const Distribution& prior, const Table& header, const InferenceOptions& options, const std::optional<Distribution>& likelihood) {
+  validated(options);
+  model_ = std::make_unique<const Model>(prior, header, options, likelihood);
+}
+Inference::Inference(Inference&&) noexcept = default;
+Inference::~Inference() = default;
+
+Table Inference::estimate(const Table& trials) const { return model_->estimate(trials); }
+Table Inference::posterior(const Table& trials, std::size_t row) const { return model_->posterior(trials, row); }
+std::string Inference::description() const { return model_->description(); }
+
+}  // namespace sceneprior

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "inference/curve_domain.hpp"
+#include "inference/posterior.hpp"
+#include "sceneprior/inference/inference.hpp"
+
+namespace sceneprior {
+
+/// No one means an angle beyond this; such a value is an unset cell or another unit.
+inline constexpr double largest_angle_deg = 720;
+
+std::string name_of(Space space);
+
+/// A column of angles, or of any numbers on a line. Throws Error for an absurd one.
+Numbers read_values(const Table& table, const Column& column, Space space);
+
+/// A prior, brought into one space.
+class PriorInSpace {
+ public:
+  /// Throws UsageError if the prior does not suit the space. `otherwise` serves if neither names one.
+  PriorInSpace(const Distribution& prior, const SpaceOptions& options, Space otherwise, const std::optional<Distribution>& likelihood = {});
+
+  Space space() const { return space_; }
+  /// For a space of one dimension.
+  const CurvePrior& curve() const { return curve_; }
+  const Domain& domain() const { return *domain_; }
+  /// Whether it is flat on a whole line, and so cannot be normalised.
+  bool improper() const { return space_ == Space::line && !curve_.bounded() && curve_.sd == 0; }
+
+  BandBlend pooled() const { return {static_cast<int>(bands_.size())}; }
+  /// Between the centres of the bands around an elevation; nothing if its own band is empty.
+  std::optional<BandBlend> at_elevation(double elevation_deg) const;
+  /// For each row, from its `elevation` or `nadir_angle`. Throws Error where nothing was measured.
+  std::vector<BandBlend> bands_of(const Table& table) const;
+
+ private:
+  std::string name_;
+  Space space_;
+  std::vector<Window> bands_;  // empty if elevation plays no part
+  std::vector<double> band_weights_;
+  CurvePrior curve_;
+  std::unique_ptr<const Domain> domain_;
+};
+
+}  // namespace sceneprior

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "sceneprior/core/image.hpp"
+#include "sceneprior/io/files.hpp"
+
+namespace sceneprior {
+
+using Bytes = std::span<const std::byte>;
+
+inline std::string_view as_text(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+
+/// A picture as its file stores it.
+struct Decoded {
+  Pixels pixels;
+  Encoding encoding;
+  int exif_orientation = 1;
+  std::string xmp;
+
+  /// Sets aside the pixels, with the usual encoding for their type, and returns the first row.
+  /// Throws Error for a size past the limit.
+  std::byte* allocate(std::size_t width, std::size_t height, int channels, SampleType type);
+};
+
+void check_image_size(std::size_t width, std::size_t height);
+
+/// "the JPEG is damaged (CAUSE); ..."
+Error damaged(std::string_view format, std::string_view cause);
+
+/// Chooses by the file's first bytes, since extensions often lie.
+Decoded decode_image(InputFile& file);
+
+Decoded decode_jpeg(Bytes bytes);
+Decoded decode_png(Bytes bytes);
+Decoded decode_tiff(InputFile& file);
+Decoded decode_heif(Bytes bytes);
+Decoded decode_raw(Bytes bytes);
+Decoded decode_exr(const std::string& path);
+Decoded decode_with_opencv(InputFile& file);
+/// Binary PGM, PPM and PFM, as views of the file's own bytes.
+Decoded decode_netpbm(const Buffer<std::byte>& bytes);
+Decoded decode_van_hateren(const Buffer<std::byte>& bytes);
+
+/// From the TIFF structure of an EXIF block; 1 if it says nothing.
+int exif_orientation(Bytes exif);
+/// The curves and luminance weights of an ICC profile, where it has them.
+void apply_icc_profile(Bytes profile, Encoding& encoding);
+/// The same from the code points of ITU-T H.273.
+void apply_code_points(int primaries, int transfer, Encoding& encoding);
+/// Turns four inks into red, green, blue and an opaque alpha, in place: through the profile, if there is one.
+void convert_inks(Decoded& decoded, Bytes profile, bool inverted);
+
+}  // namespace sceneprior

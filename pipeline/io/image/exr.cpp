@@ -1,0 +1,47 @@
+#include <IexBaseExc.h>
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfInputFile.h>
+
+#include "io/image/decoders.hpp"
+
+namespace sceneprior {
+namespace {
+
+std::vector<std::string> choose_channels(const Imf::ChannelList& channels) {
+  const auto has = [&](const char* name) { return channels.findChannel(name) != nullptr; };
+  std::vector<std::string> names;
+  if (has("R") && has("G") && has("B")) {
+    names = {"R", "G", "B"};
+  } else if (has("Y") || has("Z")) {
+    names = {has("Y") ? "Y" : "Z"};
+  } else if (channels.begin() != channels.end() && ++channels.begin() == channels.end()) {
+    return {channels.begin().name()};
+  } else {
+    throw Error("it has no R, G and B, Y or Z channel; export one layer of it");
+  }
+  if (has("A")) names.emplace_back("A");
+  return names;
+}
+
+}  // namespace
+
+Decoded decode_exr(const std::string& path) try {
+  Imf::InputFile file(path.c_str(), 0);
+  const Imath::Box2i window = file.header().dataWindow();
+  const std::vector<std::string> names = choose_channels(file.header().channels());
+  Decoded decoded;
+  std::byte* out = decoded.allocate(window.size().x + 1L, window.size().y + 1L, static_cast<int>(names.size()), SampleType::float32);
+  Imf::FrameBuffer frame;
+  for (std::size_t channel = 0; channel < names.size(); ++channel) {
+    frame.insert(names[channel], Imf::Slice::Make(Imf::FLOAT, out + channel * sizeof(float), window, decoded.pixels.pixel_bytes(), decoded.pixels.row_bytes));
+  }
+  file.setFrameBuffer(frame);
+  file.readPixels(window.min.y, window.max.y);
+  return decoded;
+} catch (const Iex::BaseExc& error) {
+  throw damaged("EXR file", error.what());
+}
+
+}  // namespace sceneprior

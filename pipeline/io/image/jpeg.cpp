@@ -1,0 +1,83 @@
+#include <cstdio>
+#include <cstdlib>
+
+// Each of libjpeg's headers needs what comes before it.
+#include <jpeglib.h>
+
+#include <jerror.h>
+
+#include "io/image/decoders.hpp"
+
+namespace sceneprior {
+namespace {
+
+[[noreturn]] void fail(j_common_ptr jpeg) {
+  std::array<char, JMSG_LENGTH_MAX> message{};
+  jpeg->err->format_message(jpeg, message.data());
+  throw damaged("JPEG", message.data());
+}
+
+/// The library would fill lost data with grey and go on, which makes a full-width edge.
+void stop_if_data_is_lost(j_common_ptr jpeg, int level) {
+  const int code = jpeg->err->msg_code;
+  const bool padding_before_end = code == JWRN_EXTRANEOUS_DATA && (jpeg->err->msg_parm.i[1] != JPEG_EOI || jpeg->err->msg_parm.i[0] <= 64);
+  const bool harmless = padding_before_end || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_BOGUS_ICC || code == JWRN_NOT_SEQUENTIAL;
+  if (level < 0 && !harmless) fail(jpeg);
+}
+
+/// How large a grating, in codes, the quantiser can add or remove near the finest scale.
+double codec_noise(const jpeg_decompress_struct& jpeg) {
+  const JQUANT_TBL* table = jpeg.quant_tbl_ptrs[jpeg.comp_info[0].quant_tbl_no];
+  double sum = 0;
+  // The coefficients whose wavelength is near 5 pixels.
+  for (const int index : {3, 11, 18, 19, 24, 25, 26}) sum += table->quantval[index];
+  static const double k = getenv("JN") ? atof(getenv("JN")) : 0.25;
+  return k * sum / 7;
+}
+
+}  // namespace
+
+Decoded decode_jpeg(Bytes bytes) {
+  jpeg_error_mgr errors{};
+  jpeg_decompress_struct jpeg{.err = jpeg_std_error(&errors)};
+  errors.error_exit = fail;
+  errors.emit_message = stop_if_data_is_lost;
+  jpeg_create_decompress(&jpeg);
+  const std::unique_ptr<jpeg_decompress_struct, void (*)(j_decompress_ptr)> guard(&jpeg, jpeg_destroy_decompress);
+  jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+  for (const int marker : {JPEG_APP0 + 1, JPEG_APP0 + 2}) jpeg_save_markers(&jpeg, marker, 0xFFFF);
+  jpeg_read_header(&jpeg, TRUE);
+  if (jpeg.data_precision != 8) throw Error("JPEGs of more than 8 bits are not read; export it as 16-bit TIFF or PNG");
+
+  Decoded decoded;
+  std::byte* first_row = decoded.allocate(jpeg.image_width, jpeg.image_height, jpeg.num_components, SampleType::uint8);
+  if (jpeg.num_components == 2 || jpeg.num_components > 4) throw damaged("JPEG", "its colour space is unknown");
+  jpeg_start_decompress(&jpeg);
+  if (jpeg.quant_tbl_ptrs[jpeg.comp_info[0].quant_tbl_no & 3] != nullptr) decoded.encoding.codec_noise = codec_noise(jpeg);
+  std::vector<JSAMPROW> rows(jpeg.output_height);
+  for (std::size_t y = 0; y < rows.size(); ++y) rows[y] = reinterpret_cast<JSAMPROW>(first_row + y * decoded.pixels.row_bytes);
+  while (jpeg.output_scanline < jpeg.output_height) {
+    jpeg_read_scanlines(&jpeg, &rows[jpeg.output_scanline], jpeg.output_height - jpeg.output_scanline);
+  }
+
+  for (jpeg_saved_marker_ptr marker = jpeg.marker_list; marker != nullptr; marker = marker->next) {
+    const Bytes data = std::as_bytes(std::span(marker->data, marker->data_length));
+    if (as_text(data).starts_with("Exif") && decoded.exif_orientation == 1) decoded.exif_orientation = exif_orientation(data);
+    if (as_text(data).starts_with("http://ns.adobe.com/xap/")) decoded.xmp = as_text(data);
+  }
+  JOCTET* profile = nullptr;
+  unsigned int profile_size = 0;
+  jpeg_read_icc_profile(&jpeg, &profile, &profile_size);
+  const std::unique_ptr<JOCTET, void (*)(void*)> profile_guard(profile, std::free);
+  const Bytes icc = std::as_bytes(std::span(profile, profile_size));
+  if (jpeg.num_components == 4) {
+    convert_inks(decoded, icc, jpeg.saw_Adobe_marker != 0);
+  } else {
+    apply_icc_profile(icc, decoded.encoding);
+  }
+  // Damage in the middle often shows only as data left over at the end.
+  jpeg_finish_decompress(&jpeg);
+  return decoded;
+}
+
+}  // namespace sceneprior

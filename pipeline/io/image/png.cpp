@@ -1,0 +1,67 @@
+#include <png.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "io/image/decoders.hpp"
+
+namespace sceneprior {
+namespace {
+
+struct Reader {
+  png_structp png = png_create_read_struct(
+      PNG_LIBPNG_VER_STRING, nullptr, [](png_structp, png_const_charp message) { throw damaged("PNG", message); },
+      [](png_structp, png_const_charp) {});
+  png_infop info = png_create_info_struct(png);
+
+  ~Reader() { png_destroy_read_struct(&png, &info, nullptr); }
+};
+
+void take_bytes(png_structp png, png_bytep out, std::size_t count) {
+  Bytes& rest = *static_cast<Bytes*>(png_get_io_ptr(png));
+  if (count > rest.size()) throw damaged("PNG", "it is cut short");
+  std::memcpy(out, rest.data(), count);
+  rest = rest.subspan(count);
+}
+
+/// Each tag overrides those before it, in the order that the standard gives.
+void read_tags(png_structp png, png_infop info, Decoded& decoded) {
+  if (double gamma = 0; png_get_gAMA(png, info, &gamma) != 0 && gamma > 0) {
+    decoded.encoding.curves.fill([gamma](double value) { return std::pow(value, 1 / gamma); });
+  }
+  if (png_get_valid(png, info, PNG_INFO_sRGB) != 0) decoded.encoding.curves.fill(srgb_to_linear);
+  png_charp name = nullptr;
+  png_bytep data = nullptr;
+  png_uint_32 size = 0;
+  int compression = 0;
+  if (png_get_iCCP(png, info, &name, &compression, &data, &size) != 0) apply_icc_profile(std::as_bytes(std::span(data, size)), decoded.encoding);
+  png_byte primaries = 0, transfer = 0, matrix = 0, full_range = 0;
+  if (png_get_cICP(png, info, &primaries, &transfer, &matrix, &full_range) != 0) apply_code_points(primaries, transfer, decoded.encoding);
+  if (png_get_eXIf_1(png, info, &size, &data) != 0) decoded.exif_orientation = exif_orientation(std::as_bytes(std::span(data, size)));
+}
+
+}  // namespace
+
+Decoded decode_png(Bytes bytes) {
+  const Reader reader;
+  const auto& [png, info] = reader;
+  png_set_read_fn(png, &bytes, take_bytes);
+  png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  png_read_info(png, info);
+  check_image_size(png_get_image_width(png, info), png_get_image_height(png, info));
+  png_set_expand(png);
+  const int passes = png_set_interlace_handling(png);
+  png_read_update_info(png, info);
+
+  Decoded decoded;
+  std::byte* first_row = decoded.allocate(png_get_image_width(png, info), png_get_image_height(png, info), png_get_channels(png, info),
+                                          png_get_bit_depth(png, info) == 16 ? SampleType::uint16_big_endian : SampleType::uint8);
+  for (int pass = 0; pass < passes; ++pass) {
+    for (int y = 0; y < decoded.pixels.height; ++y) png_read_row(png, reinterpret_cast<png_bytep>(first_row + y * decoded.pixels.row_bytes), nullptr);
+  }
+  png_read_end(png, info);
+  read_tags(png, info, decoded);
+  return decoded;
+}
+
+}  // namespace sceneprior

@@ -1,0 +1,35 @@
+#include <libraw/libraw.h>
+
+#include "io/image/decoders.hpp"
+
+namespace sceneprior {
+
+Decoded decode_raw(Bytes bytes) {
+  const auto check = [](int status) {
+    if (status != LIBRAW_SUCCESS) throw damaged("camera RAW file", libraw_strerror(status));
+  };
+  const auto raw = std::make_unique<LibRaw>();
+  bool lost_data = false;
+  raw->set_dataerror_handler([](void* lost, const char*, INT64) { *static_cast<bool*>(lost) = true; }, &lost_data);
+  libraw_output_params_t& settings = raw->imgdata.params;
+  settings.output_bps = 16;
+  settings.gamm[0] = settings.gamm[1] = 1;
+  settings.no_auto_bright = 1;
+  settings.use_camera_wb = 1;
+  // Bilinear: the sharper methods choose between horizontal and vertical, and so favour both.
+  settings.user_qual = 0;
+  check(raw->open_buffer(bytes.data(), bytes.size()));
+  check_image_size(raw->imgdata.sizes.raw_width, raw->imgdata.sizes.raw_height);
+  check(raw->unpack());
+  if (lost_data) check(LIBRAW_DATA_ERROR);
+  check(raw->dcraw_process());
+
+  int width = 0, height = 0, colours = 0, bits = 0;
+  raw->get_mem_image_format(&width, &height, &colours, &bits);
+  Decoded decoded;
+  std::byte* out = decoded.allocate(width, height, colours, SampleType::uint16);
+  check(raw->copy_mem_image(out, static_cast<int>(decoded.pixels.row_bytes), 0));
+  return decoded;
+}
+
+}  // namespace sceneprior

@@ -1,0 +1,98 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <random>
+
+#include "sceneprior/io/files.hpp"
+
+namespace sceneprior {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return false;
+    bytes.remove_prefix(std::max<ssize_t>(count, 0));
+  }
+  return true;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path) : name_(std::move(path)) {
+  std::error_code error;
+  const bool standard = name_.empty() || name_ == "-" || name_ == "/dev/stdout";
+  const fs::file_status status = standard ? fs::file_status() : fs::status(name_, error);
+  if (fs::is_directory(status)) throw Error(fmt::format("{}: it is a folder; give -o the name of a file", name_));
+  // A pipe or a device cannot be replaced, so it is sent a copy at the end.
+  streamed_ = standard || fs::is_other(status);
+  if (standard) name_ = "standard output";
+  if (!standard) target_ = fs::is_regular_file(status) ? fs::canonical(name_).string() : name_;
+  const fs::path folder = streamed_ ? fs::temp_directory_path() : fs::path(target_).parent_path();
+  temporary_ = folder / fmt::format(".sceneprior-{}-{:08x}.tmp", getpid(), std::random_device()());
+  descriptor_ = open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, streamed_ ? 0600 : 0666);
+  if (descriptor_ < 0) fail();
+  if (fs::is_regular_file(status)) fs::permissions(temporary_, status.permissions() | fs::perms::owner_write, error);
+}
+
+OutputFile::~OutputFile() {
+  close(descriptor_);
+  unlink(temporary_.c_str());
+}
+
+void OutputFile::fail() const {
+  const int cause = errno;
+  const char* remedy = cause == ENOSPC || cause == EDQUOT || cause == EFBIG ? "make room, or write elsewhere with -o"
+                       : cause == EPIPE                                     ? "write to a file with -o to keep all of it"
+                       : cause == ENOENT                                    ? "create its folder first"
+                                                                            : "write elsewhere with -o";
+  throw OutputError(fmt::format("{}: cannot be written ({}); {}", name_, std::generic_category().message(cause), remedy));
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (!write_all(descriptor_, bytes)) fail();
+}
+
+void OutputFile::commit() {
+  if (!streamed_) {
+    if (fsync(descriptor_) != 0 || rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+    return;
+  }
+  const int stream = target_.empty() ? dup(STDOUT_FILENO) : open(target_.c_str(), O_WRONLY | O_CLOEXEC);
+  std::string block(1 << 18, '\0');
+  ssize_t count = 0;
+  for (off_t offset = 0; (count = pread(descriptor_, block.data(), block.size(), offset)) > 0; offset += count) {
+    if (!write_all(stream, {block.data(), static_cast<std::size_t>(count)})) break;
+  }
+  if (close(stream) != 0 || count != 0) fail();
+}
+
+std::string with_folder(const std::string& path) {
+  // A failure shows, with its cause, when the file is written.
+  std::error_code ignored;
+  fs::create_directories(fs::path(path).parent_path(), ignored);
+  return path;
+}
+
+void remove_file(const std::string& path) { unlink(path.c_str()); }
+
+void write_file(const std::string& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+void check_not_an_input(const std::string& output, const std::vector<std::string>& inputs) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(output, ignored)) return;
+  for (const std::string& input : inputs) {
+    if (fs::equivalent(output, input, ignored)) throw Error(fmt::format("{}: it is also an input; give -o another name", output));
+  }
+}
+
+}  // namespace sceneprior

@@ -1,0 +1,228 @@
+#include "io/prior/hdf5.hpp"
+
+#include <hdf5_hl.h>
+#include <libdeflate.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <numeric>
+
+#include "sceneprior/core/error.hpp"
+#include "sceneprior/core/parallel.hpp"
+
+namespace sceneprior::hdf5 {
+namespace {
+
+constexpr std::size_t value_bytes = 8;
+
+template <typename Status>
+Status check(Status status) {
+  if (status < 0) throw Error("the file is damaged, or is no prior; copy or measure it again");
+  return status;
+}
+
+/// The library's high-level part is not safe for threads.
+std::unique_lock<std::recursive_mutex> lock_library() {
+  static std::recursive_mutex mutex;
+  return std::unique_lock(mutex);
+}
+
+/// Has the library keep a new file in `bytes`. Its own way to copy out an open file spoils the first checksum.
+void keep_in(std::string& bytes, hid_t access) {
+  H5FD_file_image_callbacks_t callbacks{};
+  callbacks.image_realloc = [](void*, std::size_t size, H5FD_file_image_op_t, void* owner) -> void* {
+    static_cast<std::string*>(owner)->resize(size);
+    return static_cast<std::string*>(owner)->data();
+  };
+  callbacks.image_free = [](void*, H5FD_file_image_op_t, void*) { return 0; };
+  callbacks.udata_copy = [](void* owner) { return owner; };
+  callbacks.udata_free = [](void*) { return 0; };
+  callbacks.udata = &bytes;
+  check(H5Pset_file_image_callbacks(access, &callbacks));
+}
+
+hid_t open_in_memory(std::span<const std::byte> image, std::string& written) {
+  H5Eset_auto(H5E_DEFAULT, nullptr, nullptr);
+  const Id access(H5Pcreate(H5P_FILE_ACCESS));
+  check(H5Pset_fapl_core(access, 1 << 18, false));
+  // The format of HDF5 1.8 has checksums on its structure, and every reader in use knows it.
+  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, image.empty() ? H5F_LIBVER_V18 : H5F_LIBVER_LATEST));
+  // The name must be new to the library, and must not be a file.
+  static std::atomic<std::uint64_t> opened = 0;
+  const std::string name = "/dev/null/sceneprior-" + std::to_string(opened++);
+  if (image.empty()) {
+    keep_in(written, access);
+    return H5Fcreate(name.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
+  }
+  check(H5Pset_file_image(access, const_cast<std::byte*>(image.data()), image.size()));
+  return H5Fopen(name.c_str(), H5F_ACC_RDONLY, access);
+}
+
+hid_t text_type() {
+  const hid_t type = H5Tcopy(H5T_C_S1);
+  H5Tset_size(type, H5T_VARIABLE);
+  H5Tset_cset(type, H5T_CSET_UTF8);
+  return type;
+}
+
+hid_t dataset_properties() {
+  const hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
+  H5Pset_obj_track_times(properties, false);
+  return properties;
+}
+
+/// What HDF5's shuffle and deflate filters would write, from a faster library.
+std::string compress(const std::byte* values, std::size_t count, libdeflate_compressor* compressor) {
+  std::vector<std::byte> shuffled(count * value_bytes);
+  for (std::size_t index = 0; index < count; ++index) {
+#pragma GCC unroll 8
+    for (std::size_t byte = 0; byte < value_bytes; ++byte) shuffled[byte * count + index] = values[index * value_bytes + byte];
+  }
+  std::string packed(libdeflate_zlib_compress_bound(compressor, shuffled.size()), '\0');
+  packed.resize(libdeflate_zlib_compress(compressor, shuffled.data(), shuffled.size(), packed.data(), packed.size()));
+  packed.shrink_to_fit();
+  return packed;
+}
+
+}  // namespace
+
+Id::Id(hid_t id) : id_(check(id)) {}
+
+File::File() : File(std::span<const std::byte>()) {}
+
+File::File(std::span<const std::byte> image) : lock_(lock_library()), id_(open_in_memory(image, written_)) {}
+
+std::string File::finish() {
+  check(H5Fflush(id_, H5F_SCOPE_GLOBAL));
+  const std::size_t size = check(H5Fget_file_image(id_, nullptr, 0));
+  id_.close();
+  written_.resize(size);
+  return std::move(written_);
+}
+
+bool File::has(const std::string& path) const { return check(H5LTpath_valid(id_, path.c_str(), true)) > 0; }
+
+bool File::has_attribute(const char* name) const { return check(H5Aexists(id_, name)) > 0; }
+
+void File::add_group(const char* path) {
+  const Id properties(H5Pcreate(H5P_GROUP_CREATE));
+  H5Pset_obj_track_times(properties, false);
+  const Id group(H5Gcreate(id_, path, H5P_DEFAULT, properties, H5P_DEFAULT));
+}
+
+void File::write_attribute(const std::string& object, const char* name, hid_t type, const void* value) {
+  const Id attribute(H5Acreate_by_name(id_, object.c_str(), name, type, Id(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(attribute, type, value));
+}
+
+void File::set_attribute(const std::string& object, const char* name, const std::string& value) {
+  const char* text = value.c_str();
+  write_attribute(object, name, Id(text_type()), static_cast<const void*>(&text));
+}
+
+std::string File::text_attribute(const std::string& object, const char* name) const {
+  const Id attribute(H5Aopen_by_name(id_, object.c_str(), name, H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Sget_simple_extent_npoints(Id(H5Aget_space(attribute))) == 1 ? 0 : -1);
+  char* text = nullptr;
+  check(H5Aread(attribute, Id(text_type()), static_cast<void*>(&text)));
+  const std::unique_ptr<char, herr_t (*)(void*)> guard(text, H5free_memory);
+  return text == nullptr ? "" : text;
+}
+
+double File::number_attribute(const char* name) const {
+  const Id attribute(H5Aopen(id_, name, H5P_DEFAULT));
+  check(H5Sget_simple_extent_npoints(Id(H5Aget_space(attribute))) == 1 ? 0 : -1);
+  double value = 0;
+  check(H5Aread(attribute, H5T_NATIVE_DOUBLE, &value));
+  return value;
+}
+
+void File::add_axis(const std::string& path, const std::vector<double>& values, const std::string& units) {
+  const hsize_t count = values.size();
+  const Id properties(dataset_properties());
+  if (count > 0) check(H5Pset_chunk(properties, 1, &count)), check(H5Pset_fletcher32(properties));
+  const Id dataset(H5Dcreate(id_, path.c_str(), H5T_NATIVE_DOUBLE, Id(H5Screate_simple(1, &count, nullptr)), H5P_DEFAULT, properties, H5P_DEFAULT));
+  check(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  check(H5DSset_scale(dataset, path.substr(path.rfind('/') + 1).c_str()));
+  if (!units.empty()) set_attribute(path, "units", units);
+}
+
+void File::attach(hid_t dataset, const std::vector<std::string>& axes) {
+  for (unsigned index = 0; index < axes.size(); ++index) check(H5DSattach_scale(dataset, Id(H5Dopen(id_, axes[index].c_str(), H5P_DEFAULT)), index));
+}
+
+void File::write_slices(const std::string& path, const std::vector<std::string>& axes, int outer, hid_t type, const void* blank,
+                        const std::function<const std::byte*(std::size_t)>& slice) {
+  std::vector<hsize_t> sizes(axes.size());
+  std::ranges::transform(axes, sizes.begin(), [&](const std::string& axis) { return shape(axis)[0]; });
+  std::vector<hsize_t> chunk = sizes;
+  std::fill_n(chunk.begin(), outer, 1);
+  const auto product = [](auto first, auto last) { return std::accumulate(first, last, std::size_t{1}, std::multiplies()); };
+  const std::size_t count = product(chunk.begin(), chunk.end());
+  std::vector<std::string> packed(count == 0 ? 0 : product(sizes.begin(), sizes.begin() + outer));
+  parallel_blocks(packed.size(), 8, [&](std::size_t begin, std::size_t end) {
+    const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(libdeflate_alloc_compressor(1), libdeflate_free_compressor);
+    for (std::size_t index = begin; index < end; ++index) {
+      const std::byte* values = slice(index);
+      const bool is_blank = values == nullptr || (std::memcmp(values, blank, value_bytes) == 0 &&
+                                                  std::memcmp(values, values + value_bytes, (count - 1) * value_bytes) == 0);
+      if (!is_blank) packed[index] = compress(values, count, compressor.get());
+    }
+  });
+
+  const Id properties(dataset_properties());
+  const int rank = static_cast<int>(sizes.size());
+  if (count > 0) check(H5Pset_chunk(properties, rank, chunk.data())), check(H5Pset_shuffle(properties)), check(H5Pset_deflate(properties, 1));
+  check(H5Pset_fill_value(properties, type, blank));
+  const Id dataset(H5Dcreate(id_, path.c_str(), type, Id(H5Screate_simple(rank, sizes.data(), nullptr)), H5P_DEFAULT, properties, H5P_DEFAULT));
+  for (std::size_t index = 0; index < packed.size(); ++index) {
+    std::vector<hsize_t> corner(rank);
+    for (std::size_t axis = outer, rest = index; axis-- > 0; rest /= sizes[axis]) corner[axis] = rest % sizes[axis];
+    if (!packed[index].empty()) check(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, corner.data(), packed[index].size(), packed[index].data()));
+  }
+  attach(dataset, axes);
+}
+
+void File::add_texts(const std::string& path, const std::string& axis, const std::vector<const char*>& texts) {
+  const hsize_t count = texts.size();
+  const Id type(text_type());
+  const Id dataset(H5Dcreate(id_, path.c_str(), type, Id(H5Screate_simple(1, &count, nullptr)), H5P_DEFAULT, Id(dataset_properties()), H5P_DEFAULT));
+  check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<const void*>(texts.data())));
+  attach(dataset, {axis});
+}
+
+std::vector<hsize_t> File::shape(const std::string& path) const {
+  const Id space(H5Dget_space(Id(H5Dopen(id_, path.c_str(), H5P_DEFAULT))));
+  std::vector<hsize_t> sizes(check(H5Sget_simple_extent_ndims(space)));
+  check(H5Sget_simple_extent_dims(space, sizes.data(), nullptr) > 0 ? 0 : -1);
+  return sizes;
+}
+
+void File::check_count(const std::string& path, std::size_t count, int index) const {
+  const std::vector<hsize_t> sizes = shape(path);
+  const double held = std::accumulate(sizes.begin() + (index < 0 ? 0 : 1), sizes.end(), 1.0, std::multiplies<double>());
+  if (held != static_cast<double>(count)) throw Error("its dataset " + path + " has the wrong shape; measure it again");
+}
+
+void File::read_into(const std::string& path, hid_t type, int index, void* values) const {
+  const Id dataset(H5Dopen(id_, path.c_str(), H5P_DEFAULT)), space(H5Dget_space(dataset));
+  std::vector<hsize_t> sizes = shape(path), corner(sizes.size());
+  if (index >= 0) {
+    corner[0] = index, sizes[0] = 1;
+    check(H5Sselect_hyperslab(space, H5S_SELECT_SET, corner.data(), nullptr, sizes.data(), nullptr));
+  }
+  check(H5Dread(dataset, type, Id(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr)), space, H5P_DEFAULT, values));
+}
+
+std::vector<std::string> File::read_texts(const std::string& path, std::size_t count) const {
+  check_count(path, count, -1);
+  std::vector<char*> pointers(count);
+  read_into(path, Id(text_type()), -1, static_cast<void*>(pointers.data()));
+  std::vector<std::string> texts;
+  texts.reserve(count);
+  for (char* text : pointers) texts.emplace_back(text == nullptr ? "" : text), H5free_memory(text);
+  return texts;
+}
+
+}  // namespace sceneprior::hdf5

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "sceneprior/io/scans.hpp"
+
+namespace sceneprior {
+
+/// A viewpoint that the user gave, which overrides the file's.
+using GivenViewpoint = std::optional<Vector3>;
+
+Scan read_pcd(const InputFile& file, GivenViewpoint viewpoint);
+Scan read_ply(const InputFile& file, GivenViewpoint viewpoint);
+Scan read_las(const InputFile& file, GivenViewpoint viewpoint);
+Scan read_velodyne(const InputFile& file, GivenViewpoint viewpoint);
+Scan read_xyz(const InputFile& file, GivenViewpoint viewpoint);
+void read_ptx(const InputFile& file, GivenViewpoint viewpoint, const ScanSink& sink);
+void read_e57(const InputFile& file, GivenViewpoint viewpoint, const ScanSink& sink);
+
+Error malformed(std::string_view format, std::string_view cause);
+/// The header promises more points than the file holds.
+Error too_few_points(std::size_t claimed);
+FrameError one_viewpoint_for_many();
+
+/// A whole number that is not negative. Throws `malformed`.
+std::size_t parse_count(std::string_view text, std::string_view format);
+
+/// Which of a file's fields matter, by their place in its list.
+struct FieldRoles {
+  std::array<int, 3> coordinates{0, 1, 2};
+  int return_number = -1;  ///< counted from 1
+
+  /// Nothing unless x, y and z are among the names, in any case.
+  static std::optional<FieldRoles> find(const std::vector<std::string>& names);
+  static FieldRoles require(const std::vector<std::string>& names);
+};
+
+}  // namespace sceneprior

@@ -1,0 +1,224 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "sceneprior/core/limits.hpp"
+#include "sceneprior/core/text.hpp"
+#include "sceneprior/io/tables.hpp"
+
+namespace sceneprior {
+namespace {
+
+/// Walks over the rows of RFC 4180 text, with any line ends.
+class RowCursor {
+ public:
+  RowCursor(std::string& text, char delimiter) : begin_(text.data()), place_(begin_), end_(begin_ + text.size()), delimiter_(delimiter) {}
+
+  bool done() const { return place_ == end_; }
+  std::size_t offset() const { return place_ - begin_; }
+  std::size_t lines() const { return lines_; }
+  bool quote_left_open() const { return open_; }
+
+  /// Calls `take(cell)` for each cell of the next row. With `Unquote`, doubled quotes are halved in place.
+  /// Returns whether a line end closed the row.
+  template <bool Unquote, typename Take>
+  bool next(const Take& take) {
+    while (true) {
+      char *start = place_, *stop = nullptr;
+      while (start < end_ && *start == ' ') ++start;
+      if (start < end_ && *start == '"') {
+        stop = quoted<Unquote>(++start);
+      } else {
+        start = place_;
+      }
+      for (; place_ < end_ && *place_ != delimiter_ && *place_ != '\n' && *place_ != '\r'; ++place_) {
+        if (Unquote && stop != nullptr && *place_ != ' ') *stop++ = *place_;
+      }
+      take(std::string_view(start, stop != nullptr ? stop : place_));
+      if (place_ == end_) return false;
+      const char mark = *place_++;
+      if (mark == delimiter_) continue;
+      if (mark == '\r' && place_ == end_) return false;
+      if (mark == '\r' && *place_ == '\n') ++place_;
+      ++lines_;
+      return true;
+    }
+  }
+
+ private:
+  template <bool Unquote>
+  char* quoted(char* start) {
+    char* out = start;
+    for (place_ = start; place_ < end_; ++place_, ++out) {
+      if (*place_ == '"' && (++place_ == end_ || *place_ != '"')) return out;
+      if (*place_ == '\n') ++lines_;
+      if constexpr (Unquote) *out = *place_;
+    }
+    open_ = true;
+    return out;
+  }
+
+  char *begin_, *place_, *end_;
+  char delimiter_;
+  std::size_t lines_ = 0;
+  bool open_ = false;
+};
+
+bool is_empty(std::string_view cell) { return trimmed(cell).empty() || cell == "\x1A"; }
+
+/// Decides by the numbers in the first rows. "1,234" alone proves nothing, except between semicolons.
+char find_decimal_mark(const Table& sample, char delimiter) {
+  std::size_t points = 0, commas = 0;
+  for (const Column& column : sample.columns) {
+    for (const std::string_view raw : column.text) {
+      const std::string_view cell = trimmed(raw);
+      const std::size_t mark = cell.find_first_of(".,");
+      if (mark == std::string_view::npos || !parse_number(cell, cell[mark])) continue;
+      const std::size_t digits = mark - (cell[0] == '-' ? 1 : 0);
+      const bool may_be_thousands = cell.size() - mark == 4 && digits >= 1 && digits <= 3 && cell[mark - digits] != '0';
+      if (cell[mark] == '.') points += delimiter == ';' && may_be_thousands ? 0 : 1;
+      if (cell[mark] == ',') commas += delimiter != ';' && may_be_thousands ? 0 : 1;
+    }
+  }
+  return commas > points ? ',' : '.';
+}
+
+}  // namespace
+
+KnownColumn one_of(std::vector<std::string> keys) {
+  return [keys = std::move(keys)](std::string_view key) { return std::ranges::count(keys, key) > 0; };
+}
+
+TableReader::TableReader(const std::string& path, TableOptions options, const KnownColumn& known)
+    : path_(path == "-" ? "standard input" : path),
+      options_(std::move(options)),
+      stamp_(stamp_of(path)),
+      file_(std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rb"), std::fclose) {
+  if (!file_) throw Error(fmt::format("{}: cannot be read ({}); check the path and its permissions", path_, std::strerror(errno)));
+  fill(1 << 18);
+  if (pending_.starts_with("\xEF\xBB\xBF")) pending_.erase(0, 3);
+  if (pending_.starts_with("\xFF\xFE") || pending_.starts_with("\xFE\xFF")) throw Error(path_ + ": it is UTF-16 text; save it as CSV UTF-8");
+  if (pending_.find('\0') != std::string::npos) throw Error(path_ + ": it is not text; save the table as CSV UTF-8");
+  std::vector<std::string> renamed;
+  for (const std::string& assignment : options_.columns) renamed.push_back(column_key(split_assignment(assignment, "column").second));
+  find_header([&](std::string_view key) { return known(key) || std::ranges::count(renamed, key) > 0; });
+
+  if (options_.decimal == DecimalMark::automatic) {
+    const std::optional<Block> sample = next(1 << 16);
+    if (!sample) return;
+    pending_.insert(0, *sample->text);
+    line_ = sample->first_line;
+    decimal_mark_ = find_decimal_mark(split(*sample), delimiter_);
+  } else if (options_.decimal == DecimalMark::comma) {
+    decimal_mark_ = ',';
+  }
+}
+
+void TableReader::fill(std::size_t bytes) {
+  const std::size_t held = pending_.size();
+  if (ended_ || held >= bytes) return;
+  pending_.resize(bytes);
+  pending_.resize(held + std::fread(&pending_[held], 1, bytes - held, file_.get()));
+  if (std::ferror(file_.get()) != 0) throw Error(fmt::format("{}: cannot be read ({}); check the path", path_, std::strerror(errno)));
+  ended_ = pending_.size() < bytes;
+  if (ended_ && stamp_.bytes > 0 && stamp_of(path_) != stamp_) throw Error(path_ + ": it changed while it was read; try again when nothing is writing to it");
+}
+
+void TableReader::find_header(const KnownColumn& known) {
+  struct Candidate {
+    std::size_t known = 0, row = 0, offset = 0, lines = 0;
+    std::vector<std::string> names;
+  };
+  // The most known names win, then the most cells: so a row is split by its true delimiter, and a title loses.
+  const auto merit = [](const Candidate& row) { return std::pair(row.known, row.known > 0 || row.row == 0 ? row.names.size() : 0); };
+  Candidate best;
+  for (const char delimiter : {',', ';', '\t', '|'}) {
+    std::string text = pending_;
+    RowCursor cursor(text, delimiter);
+    for (std::size_t row = 0; row < 64 && !cursor.done();) {
+      Candidate candidate{.row = row};
+      cursor.next<true>([&](std::string_view cell) { candidate.names.emplace_back(trimmed(cell)); });
+      if (std::ranges::all_of(candidate.names, is_empty)) continue;
+      ++row;
+      candidate.known = std::ranges::count_if(candidate.names, [&](const std::string& name) { return known(column_key(name)); });
+      candidate.offset = cursor.offset(), candidate.lines = cursor.lines();
+      const bool found = candidate.known > 0 && candidate.names.size() > 1;
+      if (merit(candidate) > merit(best)) best = std::move(candidate), delimiter_ = delimiter;
+      if (found && !best.names.empty() && std::ranges::count(best.names, "") == 0) break;
+    }
+  }
+  if (best.names.empty()) throw Error(path_ + ": the table is empty; it needs a header and rows");
+  names_ = std::move(best.names);
+  while (names_.back().empty()) names_.pop_back();
+  pending_.erase(0, best.offset);
+  line_ += best.lines;
+}
+
+std::optional<TableReader::Block> TableReader::next(std::size_t bytes) {
+  for (std::size_t wanted = bytes;; wanted = std::max(wanted, pending_.size()) * 2) {
+    fill(wanted);
+    if (pending_.empty()) return std::nullopt;
+    std::size_t length = pending_.rfind('\n') + 1;
+    auto lines = static_cast<std::size_t>(std::ranges::count(pending_, '\n'));
+    if (ended_) {
+      length = pending_.size();
+    } else if (length == 0 || pending_.find('"') != std::string::npos) {
+      RowCursor cursor(pending_, delimiter_);
+      for (length = lines = 0; !cursor.done() && cursor.next<false>([](std::string_view) {});) length = cursor.offset(), lines = cursor.lines();
+    }
+    if (length > 0) {
+      Block block{std::make_shared<std::string>(std::move(pending_)), line_};
+      pending_ = block.text->substr(length);
+      block.text->resize(length);
+      line_ += lines;
+      return block;
+    }
+    if (pending_.size() > limits::line_bytes) {
+      throw Error(fmt::format("{}, row {}: it is longer than {}; look for a quote that is not closed", path_, line_, counted(limits::line_bytes, "byte")));
+    }
+  }
+}
+
+Table TableReader::split(const Block& block) const {
+  Table table{.source = path_, .decimal_mark = decimal_mark_};
+  std::vector<std::vector<std::string_view>> cells(names_.size());
+  const auto expected = static_cast<std::size_t>(std::ranges::count(*block.text, '\n')) + 1;
+  for (std::vector<std::string_view>& column : cells) column.reserve(std::min(expected, block.text->size() / cells.size()));
+  for (RowCursor cursor(*block.text, delimiter_); !cursor.done();) {
+    const std::size_t line = block.first_line + cursor.lines();
+    std::size_t count = 0;
+    bool blank = true, overflows = false;
+    cursor.next<true>([&](std::string_view cell) {
+      if (count < cells.size()) cells[count].push_back(cell);
+      overflows = overflows || (count >= cells.size() && !is_empty(cell));
+      blank = blank && is_empty(cell);
+      ++count;
+    });
+    if (cursor.quote_left_open()) throw Error(fmt::format("{}, row {}: a quote is never closed; close or remove it", path_, line));
+    if (overflows) {
+      throw Error(fmt::format("{}, row {}: it has {} cells, and the header has {}; quote any cell that holds the delimiter, such as a decimal comma",
+                              path_, line, count, cells.size()));
+    }
+    if (!blank) table.lines.push_back(line);
+    // Spreadsheets may leave out the empty cells at the end of a row.
+    if (blank || count < cells.size()) std::ranges::for_each(cells, [&](auto& column) { column.resize(table.lines.size()); });
+  }
+  for (std::size_t column = 0; column < cells.size(); ++column) table.columns.emplace_back(names_[column], std::move(cells[column]), block.text);
+  return table;
+}
+
+Table TableReader::parse(const Block& block) const { return options_.apply(split(block)); }
+
+Table read_table(const std::string& path, const TableOptions& options, const KnownColumn& known) {
+  TableReader reader(path, options, known);
+  std::optional<TableReader::Block> whole = reader.next(1 << 22);
+  if (!whole) return reader.header();
+  while (const std::optional<TableReader::Block> block = reader.next(1 << 22)) {
+    if (block->first_line > limits::rows_in_memory) throw Error(fmt::format("{}: it has more than {}; split it", path, counted(limits::rows_in_memory, "row")));
+    *whole->text += *block->text;
+  }
+  return reader.parse(*whole);
+}
+
+}  // namespace sceneprior

@@ -1,0 +1,64 @@
+#include <fmt/format.h>
+
+#include <atomic>
+#include <csignal>
+#include <memory>
+
+#include "commands.hpp"
+#include "sceneprior/tasks/measure.hpp"
+#include "terminal.hpp"
+
+namespace sceneprior::cli {
+namespace {
+
+std::atomic<int> received_signal = 0;
+
+/// The first signal asks for a checkpoint; a second one ends the program at once.
+void stop_gently_on(int number) {
+  std::signal(number, [](int received) {
+    received_signal = received;
+    std::signal(received, SIG_DFL);
+  });
+}
+
+int run_measurement(Measurement& measurement, const Invocation& invocation) {
+  stop_gently_on(SIGINT);
+  stop_gently_on(SIGTERM);
+  ProgressBar bar(invocation.quiet);
+  const Monitor monitor{std::bind_front(&ProgressBar::update, &bar),
+                        [&](const std::string& message) { bar.erase(), fmt::print(stderr, "sceneprior: {}\n", message); },
+                        [] { return received_signal != 0; }};
+  try {
+    const Measured measured = measure(measurement, invocation.inputs, invocation.output, monitor);
+    bar.erase();
+    Labelled lines = measured.summary();
+    lines.emplace_back("wrote", fmt::format("{} in {:.2f} s", invocation.output, bar.seconds()));
+    if (!invocation.quiet) fmt::print(stderr, "{}", format_lines(lines));
+    return measured.prior.count(Source::Status::skipped) > 0 && !measurement.dataset.skip_bad ? some_skipped : done;
+  } catch (const Interrupted&) {
+    monitor.note(fmt::format("stopped; the same command goes on from {}.checkpoint", invocation.output));
+    // Ending by the signal itself tells a shell loop or a scheduler what happened.
+    std::raise(received_signal);
+    return failed;
+  }
+}
+
+Command measuring_command(const char* name, const char* summary, const char* example, const std::shared_ptr<Measurement>& measurement) {
+  const auto scheduler = std::make_shared<std::string>();
+  return {name, summary, example, "PATH...", 0, Command::any_number, "The prior to write, as HDF5", true,
+          measurement->table().text("scheduler", "ADDRESS", *scheduler, "Spread the files over the workers of this Dask scheduler"),
+          [measurement, scheduler](const Invocation& invocation) {
+            return scheduler->empty() ? run_measurement(*measurement, invocation) : run_in_python(invocation);
+          }};
+}
+
+}  // namespace
+
+std::vector<Command> measuring_commands() {
+  return {measuring_command("orientation", "Measure an edge-orientation prior from images", "sceneprior orientation photos/ -o edges.h5",
+                            std::make_shared<OrientationMeasurement>()),
+          measuring_command("slant-tilt", "Measure a slant/tilt prior from scans", "sceneprior slant-tilt scans/ -o surfaces.h5",
+                            std::make_shared<SlantTiltMeasurement>())};
+}
+
+}  // namespace sceneprior::cli
