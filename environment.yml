@@ -9,6 +9,7 @@ dependencies:
   - ccache=4.14
   # Computing
   - libopencv=4.13=headless*
+  - libopenblas=*=openmp* # The other build starts threads that spin whenever OpenCV is loaded.
   - pcl=1.15
   - eigen=5.0
   - libhwy=1.4

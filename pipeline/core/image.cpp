@@ -120,14 +120,13 @@ void Image::read(int x, int y, std::span<float> luminance) const {
                     [weights = weights_](int channel, float value) { return weights[channel] * value; });
   }
 
-  if (round_) {
-    const double radius = width() / 2.0, reach = std::sqrt(square(radius) - square(y + 0.5 - radius));
-    const auto place = [&](double column) {
-      return luminance.begin() + std::clamp<long>(std::lround(column) - x, 0, std::ssize(luminance));
-    };
-    std::fill(luminance.begin(), place(radius - reach), absent);
-    std::fill(place(radius + reach), luminance.end(), absent);
   }
+
+void Image::prefetch(int x, int y, int count) const {
+  constexpr int cache_line = 64;
+  if (y >= height()) return;
+  const std::ptrdiff_t bytes = std::min(count, width() - x) * pixels_.pixel_bytes();
+  for (std::ptrdiff_t offset = 0; offset < bytes; offset += cache_line) __builtin_prefetch(pixels_.at(x, y) + offset);
 }
 
 float Image::at(int x, int y) const {
@@ -151,13 +150,6 @@ Image Image::cropped(Rectangle area) const {
   part.pixels_.width = area.width;
   part.pixels_.height = area.height;
   return part;
-}
-
-Image Image::through_round_aperture() const {
-  const int side = std::min(width(), height());
-  Image disc = cropped({(width() - side) / 2, (height() - side) / 2, side, side});
-  disc.round_ = true;
-  return disc;
 }
 
 }  // namespace sceneprior

@@ -29,6 +29,13 @@ HWY_INLINE Doubles load(const double* values) { return hn::LoadU(f64, values); }
 HWY_INLINE void store(Floats vector, float* values) { hn::StoreU(vector, f32, values); }
 HWY_INLINE void store(Doubles vector, double* values) { hn::StoreU(vector, f64, values); }
 
+/// Stores no more than `room` lanes. A masked store is slow on some processors, so only the last vector gets one.
+template <typename Tag>
+HWY_INLINE void store_within(hn::Vec<Tag> vector, Tag tag, hn::TFromD<Tag>* values, int room) {
+  if (HWY_LIKELY(room >= float_lanes)) return hn::StoreU(vector, tag, values);
+  hn::StoreN(vector, tag, values, room);
+}
+
 /// Coefficients run from the highest power down.
 template <typename... Rest>
 HWY_INLINE Floats polynomial(Floats x, float first, Rest... rest) {

@@ -43,6 +43,20 @@ EdgeField::EdgeField(const Image& level, int radius_px, int spacing_px) : first_
   samples = Buffer<std::uint32_t>(static_cast<std::size_t>(columns) * rows);
 }
 
+void keep_inside_disc(EdgeField& edges, const Image& picture, int depth) {
+  // Each halving takes two more pixels off every side.
+  const auto in_picture = [&](int sample) { return std::ldexp(edges.first_px + edges.step_px * sample + 2, depth) - 2; };
+  const double radius = (std::min(picture.width(), picture.height()) - 1) / 2.0 - in_picture(0);
+  const double step = in_picture(1) - in_picture(0), centre = ((picture.width() - 1) / 2.0 - in_picture(0)) / step;
+  for (int row = 0; row < edges.rows; ++row) {
+    const double down = std::abs(in_picture(row) - (picture.height() - 1) / 2.0);
+    const double reach = down < radius ? std::sqrt(square(radius) - square(down)) / step : -1;
+    for (int column = 0; column < edges.columns; ++column) {
+      if (std::abs(column - centre) > reach) edges.row(row)[column] = 0;
+    }
+  }
+}
+
 std::uint32_t energy_threshold(const EdgeField& edges, double percentile) {
   const std::vector<std::int64_t> counts =
       histogram(edges, ranks, [](std::uint32_t sample, std::uint32_t* by_rank) { ++by_rank[sample >> bin_bits]; });

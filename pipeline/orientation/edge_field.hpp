@@ -38,6 +38,9 @@ struct EdgeField {
   std::uint32_t* row(int index) { return &samples[static_cast<std::size_t>(index) * columns]; }
 };
 
+/// Marks as missing the samples, of pyramid level `depth`, whose round envelope leaves the picture's largest centred disc.
+void keep_inside_disc(EdgeField& edges, const Image& picture, int depth);
+
 /// The lowest rank that lies above `percentile` of the samples, or ties with it.
 std::uint32_t energy_threshold(const EdgeField& edges, double percentile);
 

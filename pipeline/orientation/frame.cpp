@@ -85,7 +85,9 @@ Rectangle inside_one_frame(const Image& image, float reference) {
     const bool is_frame = band.depth <= std::max(8, lines.count() / 20) || lines.is_black(band.tone) ||
                           (opposite.depth > 0 && lines.matches(opposite.tone, band.tone));
     // The margin takes in an uneven inner edge, and the ringing of a JPEG block.
-    if (band.depth > 0 && is_frame) cut[side] = band.depth + std::clamp(lines.count() / 32, 1, 8);
+    const int depth = band.depth + std::clamp(lines.count() / 32, 1, 8);
+    // A plain backdrop meets its subject here and there; a frame ends all along its length.
+    if (band.depth > 0 && is_frame && lines.share(depth, band.tone) < (lines.is_black(band.tone) ? 0.8 : 0.5)) cut[side] = depth;
   }
   const int width = image.width() - cut[left] - cut[right], height = image.height() - cut[top] - cut[bottom];
   return width > 0 && height > 0 ? Rectangle{cut[left], cut[top], width, height} : Rectangle{};

@@ -56,7 +56,7 @@ std::vector<Image> choose_views(const Image& image, const OrientationOptions& op
       result.framed = inside.width > 0 && inside != Rectangle{0, 0, picture.width(), picture.height()};
       picture = picture.cropped(inside);
     }
-    if (picture.width() > 0) views.push_back(options.aperture == Aperture::round ? picture.through_round_aperture() : picture);
+    if (picture.width() > 0) views.push_back(picture);
   }
   if (options.rotate_deg) {
     for (Image& view : views) view = turned(view, *options.rotate_deg);
@@ -73,6 +73,8 @@ OrientationResult measure_orientation(const Image& image, const OrientationOptio
   OrientationResult result{.votes = std::vector(options.scales, std::vector<std::int64_t>(options.bins))};
 
   const std::vector<Image> views = choose_views(image, options, result);
+  // A panorama's views are stretched towards their corners, and a turned view has none.
+  const bool round = options.aperture == Aperture::round || options.rotate_deg || result.panorama;
   for (std::size_t view = 0; view < views.size(); ++view) {
     const float reference = reference_luminance(views[view]);
     Image level = views[view];
@@ -81,6 +83,7 @@ OrientationResult measure_orientation(const Image& image, const OrientationOptio
       auto [edges, next] = filter_level(level, gabor && scale >= 0 ? &plan.bank : nullptr, rule, scale + 1 < options.scales);
       if (!gabor) edges = tensor_edges(level, rule);
       if (edges.rows > 0) {
+        if (round) keep_inside_disc(edges, views[view], depth);
         const std::uint32_t threshold = energy_threshold(edges, options.energy_percentile);
         std::vector<std::int64_t>& votes = result.votes[scale];
         std::ranges::transform(votes, vote(edges, threshold, options.bins), votes.begin(), std::plus());

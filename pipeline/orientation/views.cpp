@@ -41,12 +41,12 @@ bool looks_equirectangular(const Image& image) {
          std::max(along_row(0), along_row(height - 1)) < 0.5 * equator;
 }
 
-/// A round view whose pixel (x, y), counted from its centre, shows `image` at `source(x, y)`. Columns repeat after
-/// `period`, if that is not 0.
+/// A square view whose pixel (x, y), counted from its centre, shows `image` at `source(x, y)`. Columns repeat after
+/// `period`, if that is not 0, and what lies beyond the image reads as `outside`.
 template <typename Source>
-Image resampled(const Image& image, int side, int period, const Source& source) {
+Image resampled(const Image& image, int side, int period, float outside, const Source& source) {
   constexpr int tile = 256, reach = 5;
-  constexpr float absent = std::numeric_limits<float>::quiet_NaN();
+  
   Buffer<float> luminance(static_cast<std::size_t>(side) * side);
   const cv::Mat whole(side, side, CV_32F, luminance.data());
   const int tiles = (side + tile - 1) / tile;
@@ -59,7 +59,7 @@ Image resampled(const Image& image, int side, int period, const Source& source) 
     }
     // Only the part of the image that this tile shows is decoded.
     const cv::Rect seen = cv::boundingRect(places.reshape(2, area.area())) - cv::Point(reach, reach) + cv::Size(2 * reach, 2 * reach);
-    cv::Mat_<float> patch(seen.size(), absent);
+    cv::Mat_<float> patch(seen.size(), outside);
     for (int y = std::max(seen.y, 0); y < std::min(seen.br().y, image.height()); ++y) {
       for (const int shift : {0, period, -period}) {
         const int begin = std::max(seen.x + shift, 0), end = std::min(seen.br().x + shift, image.width());
@@ -70,7 +70,7 @@ Image resampled(const Image& image, int side, int period, const Source& source) 
     places -= cv::Scalar(seen.x, seen.y);
     cv::remap(patch, whole(area), places, cv::noArray(), cv::INTER_LANCZOS4);
   });
-  Image view = Image(luminance, side, side).through_round_aperture();
+  Image view(luminance, side, side);
   view.quantisation = image.quantisation;
   return view;
 }
@@ -90,7 +90,7 @@ std::vector<Image> level_views(const Image& image, Panorama panorama) {
   std::vector<Image> views(panorama_views);
   parallel_for(panorama_views, [&](std::size_t view) {
     const double centre = panorama.pixels_per_turn * static_cast<double>(view) / panorama_views;
-    views[view] = resampled(image, side, static_cast<int>(std::lround(panorama.pixels_per_turn)), [&](double x, double y) {
+    views[view] = resampled(image, side, static_cast<int>(std::lround(panorama.pixels_per_turn)), std::numeric_limits<float>::quiet_NaN(), [&](double x, double y) {
       return cv::Point2d(centre + focal * std::atan(x / focal),
                          panorama.horizon_row - 0.5 + focal * std::atan(y / std::sqrt(x * x + focal * focal)));
     });
@@ -103,7 +103,8 @@ Image turned(const Image& image, double angle_deg) {
   const cv::Point2d centre((image.width() - 1) / 2.0, (image.height() - 1) / 2.0);
   // The disc is narrowed by the reach of the interpolation, so that every angle shows the same part of the scene.
   const int side = std::max(1, std::min(image.width(), image.height()) - 8);
-  return resampled(image, side, 0,
+  // The corners are dark rather than missing: a square kernel may touch them, by an amount that depends on the angle.
+  return resampled(image, side, 0, 0,
                    [&](double x, double y) { return centre + cv::Point2d(cosine * x - sine * y, sine * x + cosine * y); });
 }
 

@@ -12,10 +12,10 @@ std::optional<Panorama> find_panorama(const Image& image, Projection projection)
 
 inline constexpr int panorama_views = 8;
 
-/// Round perspective views on the horizon, 75 degrees wide, with the panorama's own resolution at their centres.
+/// Square perspective views on the horizon, 75 degrees wide, with the panorama's own resolution at their centres.
 std::vector<Image> level_views(const Image& image, Panorama panorama);
 
-/// The largest centred disc, turned counter-clockwise.
+/// The largest centred square, turned counter-clockwise. Only its inscribed disc is whole at every angle.
 Image turned(const Image& image, double angle_deg);
 
 }  // namespace sceneprior

@@ -59,7 +59,7 @@ struct Panorama {
 };
 
 /// Linear luminance as displayed, decoded a row at a time from the stored pixels, which copies share.
-/// Pixels that are transparent or outside the aperture read as NaN.
+/// Transparent pixels read as NaN.
 class Image {
  public:
   Image() = default;
@@ -71,12 +71,13 @@ class Image {
 
   /// Fills `luminance` from row `y`, starting at column `x`.
   void read(int x, int y, std::span<float> luminance) const;
+  /// Hints that `count` pixels are about to be read, if the image has that row.
+  void prefetch(int x, int y, int count) const;
   float at(int x, int y) const;
   Buffer<float> read_all() const;
 
   Image cropped(Rectangle area) const;
-  /// Only the largest centred disc.
-  Image through_round_aperture() const;
+  
 
   /// The square of one step of the stored code near luminance L is about `constant + slope * L`.
   struct Quantisation {
@@ -91,7 +92,7 @@ class Image {
   std::array<float, 3> weights_{};
   std::array<Curve, 3> float_curves_;
   float opaque_ = 0.5F;
-  bool round_ = false;
+  
 };
 
 }  // namespace sceneprior

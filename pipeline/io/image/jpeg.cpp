@@ -31,8 +31,7 @@ double codec_noise(const jpeg_decompress_struct& jpeg) {
   double sum = 0;
   // The coefficients whose wavelength is near 5 pixels.
   for (const int index : {3, 11, 18, 19, 24, 25, 26}) sum += table->quantval[index];
-  static const double k = getenv("JN") ? atof(getenv("JN")) : 0.25;
-  return k * sum / 7;
+  return 0.6 * sum / 7;
 }
 
 }  // namespace
