@@ -7,4 +7,19 @@ set_property(SOURCE cli/python.cpp PROPERTY COMPILE_DEFINITIONS
 # Parsing a command line needs no optimising, and this file is the slowest to compile.
 set_property(SOURCE cli/main.cpp PROPERTY COMPILE_OPTIONS -O0)
 
-add_custom_target(product DEPENDS program)
+find_package(nanobind REQUIRED HINTS ${Python_SITELIB}/nanobind/cmake)
+file(GLOB binding_sources CONFIGURE_DEPENDS python/bindings/*.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${binding_sources})
+target_link_libraries(_core PRIVATE sceneprior::sceneprior)
+
+# In the build folder the package is the compiled module among links to the sources.
+set(package ${PROJECT_BINARY_DIR}/${SCENEPRIOR_PACKAGES}/sceneprior)
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB python_sources CONFIGURE_DEPENDS python/sceneprior/*.py* python/sceneprior/py.typed python/sceneprior/_figures)
+foreach(source ${python_sources})
+  cmake_path(GET source FILENAME name)
+  file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+endforeach()
+
+add_custom_target(product DEPENDS program _core)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "attitude/block_fit.hpp"
 #include "attitude/levelling.hpp"
 #include "attitude/solid_angle.hpp"
 #include "attitude/tally.hpp"
@@ -13,7 +14,7 @@
 namespace sceneprior {
 namespace {
 
-constexpr std::size_t fewest_returns = 9;
+
 
 double metres_per(Units units) { return std::array{1.0, 0.01, 0.001, 0.3048, 0.0254}[static_cast<int>(units)]; }
 

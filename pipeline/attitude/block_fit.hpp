@@ -6,7 +6,12 @@ namespace sceneprior {
 
 class RangeNoise;
 
-/// Least-squares planes for the 3 x 3 blocks centred on the cells of one row.
+/// Fewer returns than this lie near a plane by chance too often.
+inline constexpr int fewest_returns = 7;
+
+enum class Block { single, three_by_three };
+
+/// Least-squares planes for the blocks centred on the cells of one row.
 ///
 /// On a plane, nearness is linear in the sight line: w = a . v, with a pointing away from the viewer along the
 /// normal. The noise lies in the range alone, so this fit has none of the bias of PCA.
@@ -15,10 +20,11 @@ struct RowFits {
   Buffer<float> count, nearness;
   Buffer<float> variance;  ///< of w about the plane; NaN where the block is too empty, or does not spread both ways
   Buffer<float> leverage;  ///< the squared error of the normal, in radians, for each unit of variance
+  Buffer<float> fullness;  ///< the squared area over which the sight lines spread, against a full block's
   Buffer<double> scratch;
 
   explicit RowFits(const GridShape& shape);
-  void fit(const MomentGrid& grid, int row);
+  void fit(const MomentGrid& grid, int row, Block block = Block::three_by_three);
 };
 
 /// A plane, and how far from it a return's nearness may lie.
@@ -26,14 +32,20 @@ struct Plane {
   float a_x, a_y, a_z, tolerance;
 };
 
+/// How far apart two planes are, on the scale of a block's squared error.
+inline float squared_distance(const Plane& a, const Plane& b) {
+  const float x = a.a_x - b.a_x, y = a.a_y - b.a_y, z = a.a_z - b.a_z;
+  return (x * x + y * y + z * z) / (b.a_x * b.a_x + b.a_y * b.a_y + b.a_z * b.a_z);
+}
+
 /// What is expected of a block's normal, in squared radians. `noise` is infinite where the block is no plane.
 struct BlockErrors {
   float* noise;
   float* misfit;
 };
 
-/// Judges a row of fits against the scanner's noise.
-void judge_row(const RowFits& fits, int columns, const RangeNoise& noise, Plane* planes, BlockErrors errors);
+/// Judges a row of fits against the scanner's noise. With `few_lines`, a block spans no more than five scan lines.
+void judge_row(const RowFits& fits, int columns, bool few_lines, const RangeNoise& noise, Plane* planes, BlockErrors errors);
 
 /// The best block so far for each cell of a row.
 struct Choices {
@@ -42,7 +54,7 @@ struct Choices {
 };
 
 /// Offers each cell of a row the three blocks of a neighbouring row that hold it. `first_block` is the number of that
-/// row's first block.
+/// row's first block. With a stride of 0 it is offered only its own.
 void offer_blocks(BlockErrors errors, std::int32_t first_block, int columns, int stride, bool same_row, Choices choices);
 
 /// Columns shrink towards the poles, so a block there takes every `stride`th one and stays about square.

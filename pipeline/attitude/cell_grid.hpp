@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <optional>
 
 #include "attitude/sightings.hpp"
@@ -51,8 +52,12 @@ struct MomentGrid {
 struct Cell {
   /// The least of azimuth (in cells), of its negative, of z and of its negative.
   std::array<float, 4> least;
-  std::uint32_t count;
-  std::uint32_t nearest;  ///< among the row's returns
+  /// The bits of the greatest nearness, above that return's place in the row. Positive floats order as their bits do.
+  std::uint64_t nearest;
+
+  bool empty() const { return nearest == 0; }
+  float nearness() const { return std::bit_cast<float>(static_cast<std::uint32_t>(nearest >> 32)); }
+  std::uint32_t nearest_return() const { return static_cast<std::uint32_t>(nearest); }
 };
 
 /// A scan's returns in cells that suit its spacing, with repeats taken out.
@@ -62,12 +67,16 @@ struct CellGrid {
   Buffer<Sighting> storage;
   std::vector<std::span<Sighting>> returns;  ///< by row
   Buffer<Cell> cells;
+  Buffer<float> counts;
   MomentGrid moments;
 
   void unpack(int row, RowPoints& points) const {
     points.unpack(returns[row], shape.first_azimuth_rad, shape.column_rad, shape.columns);
   }
 };
+
+/// Sets one row's cells, counts and moments from its returns.
+void sum_cells(const RowPoints& points, int row, CellGrid& grid);
 
 /// The cells are as small as the spacing allows, or `cell_rad` square.
 CellGrid make_cell_grid(Sightings sightings, Spacing spacing, std::optional<double> cell_rad);

@@ -15,7 +15,9 @@ namespace {
 bool bunched_around(const std::vector<Vector3>& returns, Vector3 axis) {
   Vector3 sum;
   for (const Vector3 point : returns) sum = sum + normalized(point);
-  return norm(sum) > 0.75 * static_cast<double>(returns.size()) && std::abs(dot(normalized(sum), axis)) > std::cos(radians(25));
+  // A wide scanner that faces along the axis sees nothing behind it; a level one always sees something below.
+  const bool one_sided = std::ranges::all_of(returns, [&](Vector3 point) { return dot(normalized(point), axis) > -0.01; });
+  return norm(sum) > (one_sided ? 0.55 : 0.75) * static_cast<double>(returns.size()) && std::abs(dot(normalized(sum), axis)) > std::cos(radians(25));
 }
 
 /// The normal of the largest plane below the viewer that lies within 50 degrees of level, given a rough `up`.
@@ -83,7 +85,7 @@ Vector3 find_up(const std::vector<Vector3>& returns, const AttitudeOptions& opti
 }
 
 Matrix3 levelled_from_file(Vector3 up, Handedness handedness) {
-  const Vector3 across = std::abs(up.x) < 0.7 ? Vector3{1, 0, 0} : Vector3{0, 1, 0};
+  const Vector3 across = std::abs(up.x) > 0.6 ? Vector3{0, 1, 0} : std::abs(up.y) > 0.6 ? Vector3{0, 0, 1} : Vector3{1, 0, 0};
   const Vector3 ahead = normalized(across - dot(across, up) * up);
   return {{ahead, (handedness == Handedness::right ? 1 : -1) * cross(up, ahead), up}};
 }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <unordered_map>
 
+#include "attitude/block_fit.hpp"
 #include "attitude/planes.hpp"
 #include "sceneprior/core/parallel.hpp"
 
@@ -75,7 +76,7 @@ class BallPatches {
     const Eigen::Vector3d products = moments.topRightCorner<3, 1>(), plane = sights.ldlt().solve(products);
     const double count = sights.trace(), nearness = std::sqrt(moments(3, 3) / count);
     const Eigen::Vector3d spreads = Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>(sights / count, Eigen::EigenvaluesOnly).eigenvalues();
-    const bool spread_both_ways = count > 6.5 && spreads[0] > std::max(square(0.3 * step_rad), square(0.05) * spreads[1]);
+    const bool spread_both_ways = count > fewest_returns - 0.5 && spreads[0] > std::max(square(0.3 * step_rad), square(0.05) * spreads[1]);
     const double variance = (moments(3, 3) - plane.dot(products)) / (count - 3);
     const double excess = variance - 2 * square(noise.sd_m(static_cast<float>(nearness)) * square(nearness));
     const bool thin = excess < square(0.1 * radius_m_ * nearness) * plane.squaredNorm();

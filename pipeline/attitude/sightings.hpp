@@ -7,8 +7,6 @@
 #include "sceneprior/core/options.hpp"
 #include "sceneprior/core/scan.hpp"
 
-#include <cstdlib>
-#define TUNE(n, d) ([]{ static const double v = getenv(n) ? atof(getenv(n)) : d; return v; }())
 namespace sceneprior {
 
 /// A return in levelled axes: its unit sight line, and one over its range in metres.

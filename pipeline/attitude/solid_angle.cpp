@@ -64,7 +64,7 @@ void share_row(const CellGrid& grid, int row, Line& line, float* widths, int* ow
   std::fill_n(owners, shape.columns, unowned);
   line.stops.clear();
   for (int column = 0; column < shape.columns; ++column) {
-    if (cells[column].count > 0) line.stops.push_back({column, cells[column].least[0], -cells[column].least[1]});
+    if (!cells[column].empty()) line.stops.push_back({column, cells[column].least[0], -cells[column].least[1]});
   }
   // A closed row sees a few of its own stops again beyond each end.
   const int count = static_cast<int>(line.stops.size()), extra = shape.closed ? std::min(count, 6) : 0;

@@ -20,10 +20,11 @@ Neighbours find_neighbours(const Sightings& sightings, int strip, Sighting query
   Neighbours found;
   const auto search = [&](int other) {
     if (other < 0 || other >= Sightings::strips) return;
-    const auto reach = static_cast<float>(square(std::max(found.azimuth_rad, found.elevation_rad)));
+    const auto steep = static_cast<float>(0.4 * (1 - square(sight.z)));
     for (const Sighting& point : sightings.between(other, other + 1)) {
-      const float dx = point.x - query.x, dy = point.y - query.y;
-      if (dx * dx + dy * dy > reach) continue;
+      // Most are ruled out here, as too far to be the one beside and too level to be the one above.
+      const float dx = point.x - query.x, dy = point.y - query.y, dz = point.z - query.z, squared = dx * dx + dy * dy + dz * dz;
+      if (squared > square(found.azimuth_rad) && (dz * dz < steep * squared || squared > square(found.elevation_rad))) continue;
       if (point == query) ++found.copies;
       const Vector3 offset = point.sight() - sight;
       const double across = std::abs(dot(offset, beside)), down = std::abs(dot(offset, above));
@@ -53,7 +54,7 @@ double upper_middle(std::vector<double> distances) {
 }  // namespace
 
 Spacing estimate_spacing(const Sightings& sightings) {
-  constexpr int queries = 96;
+  constexpr int queries = 64;
   // Scanners crowd their returns near the poles, so those are passed over when there are enough others.
   std::span<const Sighting> pool = sightings.between(Sightings::strips / 6, Sightings::strips * 5 / 6);
   if (pool.size() < sightings.all.size() / 10 + 1) pool = sightings.between(0, Sightings::strips);

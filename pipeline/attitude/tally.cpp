@@ -90,7 +90,7 @@ void tally_attitudes(const CellGrid& grid, const Buffer<float>& solid_angles, co
       HWY_DYNAMIC_DISPATCH(find_bins)(points, row_normals, options, band_size, attitudes.data(), inclinations.data());
       for (std::size_t column = 0, cell = shape.at(row); column < shape.columns; ++column, ++cell) {
         shares[column] = static_cast<std::int64_t>(solid_angles[cell] * static_cast<float>(units_per_steradian) /
-                                                   static_cast<float>(std::max(grid.cells[cell].count, 1U)));
+                                                   std::max(grid.counts[cell], 1.0F));
       }
       for (int index = 0, skipped = first_band * band_size; index < points.count; ++index) {
         const std::int64_t share = shares[points.column[index]];

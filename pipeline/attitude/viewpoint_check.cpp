@@ -21,22 +21,40 @@ bool hidden(const CellGrid& grid, int row, int column, Sighting point, int size)
   const int top = row - panes / 2 * size, left = column - panes / 2 * size;
   if (top < 0 || top + panes * size > shape.rows || panes * size > shape.columns) return false;
   if (!shape.closed && (left < 0 || left + panes * size > shape.columns)) return false;
+  const auto in_pane = [&](int pane, const auto& visit) {
+    for (int y = top + pane / panes * size, bottom = y + size; y < bottom; ++y) {
+      for (int x = left + pane % panes * size, right = x + size; x < right; ++x) {
+        const Cell& cell = grid.cells[shape.at(y, x < 0 ? x + shape.columns : x < shape.columns ? x : x - shape.columns)];
+        visit(cell, y);
+      }
+    }
+  };
   Eigen::Matrix<double, panes * panes, 4> front;
   for (int pane = 0; pane < panes * panes; ++pane) {
-    Sighting nearest{};
-    for (int index = 0; index < size * size; ++index) {
-      const int y = top + pane / panes * size + index / size, x = left + pane % panes * size + index % size;
-      const Cell& cell = grid.cells[shape.at(y, (x + shape.columns) % shape.columns)];
-      if (cell.count > 0 && grid.returns[y][cell.nearest].nearness > nearest.nearness) nearest = grid.returns[y][cell.nearest];
-    }
-    if (nearest.nearness <= point.nearness) return false;
+    Cell front_cell{};
+    int front_row = 0;
+    in_pane(pane, [&](const Cell& cell, int y) { front_row = cell.nearest > front_cell.nearest ? y : front_row, front_cell.nearest = std::max(front_cell.nearest, cell.nearest); });
+    if (front_cell.nearness() <= point.nearness) return false;
+    const Sighting nearest = grid.returns[front_row][front_cell.nearest_return()];
     front.row(pane) << nearest.x, nearest.y, nearest.z, nearest.nearness;
   }
   const Eigen::Matrix4d moments = front.transpose() * front;
   const Eigen::Vector3d plane = moments.topLeftCorner<3, 3>().ldlt().solve(moments.topRightCorner<3, 1>());
   const double surface = plane.dot(Eigen::Vector3d(point.x, point.y, point.z));
   const double scatter = (front.leftCols<3>() * plane - front.col(3)).norm() / panes;
-  return scatter < 0.005 * surface && surface - point.nearness > std::max(0.05 * surface, 0.15 * square(surface));
+  if (!(scatter < 0.005 * surface && surface - point.nearness > std::max(0.05 * surface, 0.15 * square(surface)))) return false;
+
+  // A thick hedge has a smooth front too, but no empty space behind it.
+  int on_surface = 0, just_behind = 0;
+  for (int pane = 0; pane < panes * panes; ++pane) {
+    in_pane(pane, [&](const Cell& cell, int y) {
+      if (cell.empty()) return;
+      const Sighting other = grid.returns[y][cell.nearest_return()];
+      const double depth = 1 - other.nearness / plane.dot(Eigen::Vector3d(other.x, other.y, other.z));
+      on_surface += depth < 0.01 ? 1 : 0, just_behind += depth > 0.015 && depth < 0.05 ? 1 : 0;
+    });
+  }
+  return 5 * just_behind < on_surface;
 }
 
 }  // namespace
@@ -48,9 +66,10 @@ void check_distance(const std::vector<Vector3>& returns_m) {
   double reach = 0;
   for (const Vector3 point : returns_m) reach = std::max(reach, norm(point - centre));
   const double nearest = norm(std::ranges::min(returns_m, {}, [](Vector3 point) { return dot(point, point); }));
-  if (nearest > 500 || nearest > 25 * reach || (nearest > 50 && nearest > 3 * reach)) {
+  const auto within_reach = std::ranges::count_if(returns_m, [](Vector3 point) { return norm(point) < 60; });
+  if (nearest > 25 * reach || within_reach < std::ssize(returns_m) / 20 + 1) {
     throw FrameError(fmt::format(
-        "its nearest points are {:.0f} m from the viewpoint, so it was plainly not seen from there; give the scanner's "
+        "its points lie far from the viewpoint (the nearest at {:.0f} m), so it was plainly not seen from there; give the scanner's "
         "place with --viewpoint X,Y,Z or --poses, or the file's unit with --units (--trust-frame overrides this)",
         nearest));
   }
@@ -73,7 +92,6 @@ void check_line_of_sight(const CellGrid& grid) {
       if (std::ranges::any_of(std::array{1, 3, 8}, hides)) ++behind;
     }
   });
-  if (TUNE("SAY", 0) > 0) fmt::print(stderr, "hidden {} cells {}x{} of {:.3f}x{:.3f} spacing {:.3f} {:.3f}\n", behind.load(), grid.shape.columns, grid.shape.rows, degrees(grid.shape.column_rad), degrees(grid.shape.row_rad), degrees(grid.spacing.azimuth_rad), degrees(grid.spacing.elevation_rad));
   if (behind > queries / 20) {
     throw FrameError(fmt::format(
         "{}% of its points lie behind other surfaces, so it was merged from several stations or not seen from the "

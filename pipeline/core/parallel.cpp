@@ -7,13 +7,26 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <memory>
 #include <mutex>
+#include <utility>
 
 namespace sceneprior {
 
+namespace {
+
+thread_local const std::function<void()>* current_poll = nullptr;
+
+void step(const std::function<void(std::size_t)>& body, std::size_t index) {
+  if (current_poll != nullptr && *current_poll) (*current_poll)();
+  body(index);
+}
+
+}  // namespace
+
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
   if (count <= 1 || available_threads() == 1) {
-    for (std::size_t index = 0; index < count; ++index) body(index);
+    for (std::size_t index = 0; index < count; ++index) step(body, index);
     return;
   }
   // Indices are handed out in order and errors are kept here, for two reasons: the error that is reported is always
@@ -25,7 +38,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
   const auto work = [&](std::size_t) {
     for (std::size_t index = next++; index < count; index = next++) {
       try {
-        body(index);
+        step(body, index);
       } catch (...) {
         next = count;
         const std::scoped_lock lock(mutex);
@@ -43,7 +56,8 @@ void parallel_blocks(std::size_t count, std::size_t block, const std::function<v
                [&](std::size_t index) { body(index * block, std::min(count, (index + 1) * block)); });
 }
 
-void with_threads(int threads, const std::function<void()>& work) {
+void with_threads(int threads, const std::function<void()>& work, const std::function<void()>& poll) {
+  const std::shared_ptr<void> restore(nullptr, [outer = std::exchange(current_poll, &poll)](void*) { current_poll = outer; });
   if (threads == 0) return work();
   tbb::task_arena(std::min(threads, tbb::info::default_concurrency())).execute(work);
 }

@@ -13,11 +13,6 @@
 namespace sceneprior {
 namespace {
 
-bool is_blank(std::string_view cell) {
-  const std::string word = lower_case(trimmed(cell));
-  return word.empty() || word == "na" || word == "n/a" || word == "#n/a" || word == "nan" || word == "<na>" || word == "null";
-}
-
 std::string plain_label(std::string_view cell, char decimal_mark) {
   if (is_blank(cell)) return "";
   cell = trimmed(cell);
@@ -27,6 +22,11 @@ std::string plain_label(std::string_view cell, char decimal_mark) {
 }
 
 }  // namespace
+
+bool is_blank(std::string_view cell) {
+  const std::string word = lower_case(trimmed(cell));
+  return word.empty() || word == "na" || word == "n/a" || word == "#n/a" || word == "nan" || word == "<na>" || word == "null";
+}
 
 std::string column_key(std::string_view name) {
   std::string key = lower_case(trimmed(name));

@@ -67,12 +67,18 @@ Factor by_density(const Table& table, const Distribution& distribution, const st
     double log = log_density(blend.first);
     if (blend.second_share > 0) log = std::log(std::lerp(std::exp(log), std::exp(log_density(blend.second)), blend.second_share));
     const bool outside = both ? std::abs(first[row]) > 90 : domain.confine(point).a != point.a;
-    factor.logs.push_back(outside ? impossible : log);
+    factor.logs.push_back(outside ? impossible : log + std::log(domain.density_scale()));
   }
   return factor;
 }
 
 }  // namespace
+
+std::vector<double> density_at(const Distribution& prior, const Table& places) {
+  std::vector<double> densities = by_density(places, prior, "").logs;
+  for (double& density : densities) density = std::exp(density);
+  return densities;
+}
 
 Table choose(const Table& table, const std::optional<Distribution>& prior, const std::vector<Attribute>& attributes) {
   const Column &trial = table.require("trial"), &interpretation = table.require("interpretation");

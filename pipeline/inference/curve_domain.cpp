@@ -14,6 +14,15 @@ constexpr int table_levels = 5;
 /// Nodes more than this many nats below the peak are left out.
 constexpr double depth = 16;
 
+/// Gregory's end weights, 3/8, 7/6 and 23/24, as logarithms.
+void weigh_ends(float* logs, int count, bool low, bool high) {
+  for (int node = 0; const float weight : {-0.98082925F, 0.15415068F, -0.04255961F}) {
+    if (low) logs[node] += weight;
+    if (high) logs[count - 1 - node] += weight;
+    ++node;
+  }
+}
+
 }  // namespace
 
 struct CurveDomain::Nodes {
@@ -168,17 +177,31 @@ Integral CurveDomain::integrate(const Component& component, std::vector<Start>* 
       starts->push_back({confine({nodes.first + (node + shift) * nodes.step}), {nodes.step}, nodes.log_offset + logs[node] + slope * shift / 2});
     }
   }
-  // Gregory's end weights, 3/8, 7/6 and 23/24, as logarithms.
-  for (int node = 0; const float weight : {-0.98082925F, 0.15415068F, -0.04255961F}) {
-    if (nodes.at_low) logs[node] += weight;
-    if (nodes.at_high) logs[nodes.count - 1 - node] += weight;
-    ++node;
-  }
+  weigh_ends(logs, nodes.count, nodes.at_low, nodes.at_high);
   const auto [total, odd_sum, even_sum] = exp_sums(logs, nodes.top, nodes.odd, nodes.even, nodes.count);
   const double log_mass = nodes.log_offset + nodes.top + std::log(total * nodes.step), odd = 1.0 * odd_sum / total, even = 1.0 * even_sum / total;
   if (!periodic_) return {log_mass, {nodes.anchor + odd * nodes.unit, std::max(0.0, 2 * even - square(odd)) * square(nodes.unit)}};
   const double cosine = std::cos(nodes.anchor), sine = std::sin(nodes.anchor);
   return {log_mass, {(1 - even) * cosine - odd * sine, (1 - even) * sine + odd * cosine}};
+}
+
+Point CurveDomain::average(const Component& component, std::span<const Point> function) const {
+  const Nodes nodes = sample(component, 1);
+  weigh_ends(nodes.logs, nodes.count, nodes.at_low, nodes.at_high);
+  exp_all(nodes.logs, nodes.top, nodes.count, nodes.odd);
+  const auto last = static_cast<double>(function.size() - 1);
+  const double per_unit = last / (high_ - low_), step = nodes.step * per_unit;
+  double place = periodic_ ? wrap((nodes.first - low_) * per_unit, last) : (nodes.first - low_) * per_unit, total = 0;
+  Point sum;
+  for (const double weight : std::span(nodes.odd, nodes.count)) {
+    const auto below = static_cast<std::ptrdiff_t>(std::clamp(place, 0.0, last - 1));
+    const double upper = weight * (place - static_cast<double>(below)), lower = weight - upper;
+    sum.a += lower * function[below].a + upper * function[below + 1].a;
+    sum.b += lower * function[below].b + upper * function[below + 1].b;
+    total += weight, place += step;
+    if (periodic_ && place >= last) place -= last;
+  }
+  return {sum.a / total, sum.b / total};
 }
 
 Jet CurveDomain::log_density(const Component& component, Point point) const {

@@ -41,6 +41,9 @@ class CurveDomain final : public Domain {
   std::vector<std::array<double, 2>> grid(std::span<const Component> parts) const override;
   double density_scale() const override { return scale_; }
 
+ /// The mean, under a component, of a function given at evenly spaced points from one end of the domain to the other.
+  Point average(const Component& component, std::span<const Point> function) const;
+
  private:
   struct Band {
     LogCurve curve;

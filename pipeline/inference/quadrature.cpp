@@ -65,6 +65,21 @@ void exponentiate(const float* logs, float top, int count, float* values) {
   for (int index = 0; index < count; index += float_lanes) store(exp_below_zero(load(logs + index) - all(top)), values + index);
 }
 
+float responses(const ResponseNodes& nodes, int first, int count, float half_sensory, std::array<float, 4> trial) {
+  const auto squared_distance = [](const float* x, const float* y, float from_x, float from_y) HWY_ATTR {
+    const Floats across = load(x) - all(from_x), down = load(y) - all(from_y);
+    return hn::MulAdd(across, across, down * down);
+  };
+  Floats sum = all(0);
+  for (int at = first, end = first + count; at < end; at += float_lanes) {
+    const Floats sensory = squared_distance(nodes.measurement_x + at, nodes.measurement_y + at, trial[0], trial[1]) * all(-half_sensory);
+    const Floats motor = squared_distance(nodes.estimate_x + at, nodes.estimate_y + at, trial[2], trial[3]);
+    const Floats weight = hn::IfThenElseZero(hn::FirstN(f32, end - at), load(nodes.weight + at));
+    sum = hn::MulAdd(exp_below_zero(hn::NegMulAdd(motor, load(nodes.half_concentration + at), sensory)), weight, sum);
+  }
+  return hn::ReduceSum(f32, sum);
+}
+
 int crests(const float* logs, float least, int count, int* indices) {
   int found = 0;
   for (int index = 0; index < count; index += float_lanes) {
@@ -86,6 +101,7 @@ HWY_EXPORT(expand);
 HWY_EXPORT(blend);
 HWY_EXPORT(sums);
 HWY_EXPORT(exponentiate);
+HWY_EXPORT(responses);
 HWY_EXPORT(crests);
 
 void expand_offsets(Offsets offsets, float* odd, float* even) { HWY_DYNAMIC_DISPATCH(expand)(offsets, odd, even); }
@@ -99,6 +115,10 @@ std::array<float, 3> exp_sums(const float* logs, float top, const float* odd, co
 }
 
 void exp_all(const float* logs, float top, int count, float* values) { HWY_DYNAMIC_DISPATCH(exponentiate)(logs, top, count, values); }
+
+float response_density(const ResponseNodes& nodes, int first, int count, float half_sensory, std::array<float, 4> stimulus_and_response) {
+  return HWY_DYNAMIC_DISPATCH(responses)(nodes, first, count, half_sensory, stimulus_and_response);
+}
 
 int find_crests(const float* logs, float least, int count, int* indices) { return HWY_DYNAMIC_DISPATCH(crests)(logs, least, count, indices); }
 

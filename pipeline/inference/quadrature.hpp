@@ -32,6 +32,15 @@ std::array<float, 3> exp_sums(const float* logs, float top, const float* odd, co
 /// `values = exp(logs - top)`.
 void exp_all(const float* logs, float top, int count, float* values);
 
+/// Measurements with the responses that follow from them, each a point in the plane: on the unit circle, or on a line.
+struct ResponseNodes {
+  const float *measurement_x, *measurement_y, *estimate_x, *estimate_y;
+  const float *half_concentration, *weight;  ///< of the motor noise
+};
+
+/// The sum over nodes of weight * exp(-half_sensory * |measurement - stimulus|^2 - half_concentration * |estimate - response|^2).
+float response_density(const ResponseNodes& nodes, int first, int count, float half_sensory, std::array<float, 4> stimulus_and_response);
+
 /// Writes the indices of the values that reach `least` and are no lower than either neighbour. Returns how many.
 /// The arrays are read one place before their start.
 int find_crests(const float* logs, float least, int count, int* indices);

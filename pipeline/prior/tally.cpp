@@ -46,8 +46,23 @@ void Tally::add(int group, std::span<const std::int64_t> counts) {
 }
 
 void Tally::add(const Tally& other) {
+  if (const std::string difference = difference_in_method(*this, other); !difference.empty()) {
+    throw Error(fmt::format("they were measured differently, in {}; measure again with the same options", difference));
+  }
   for (int group = 0; group < group_count; ++group) add(group, other.sums[group]);
   sources.insert(sources.end(), other.sources.begin(), other.sources.end());
+
+  // What may differ is recorded as it stands for the whole, whatever the order of merging.
+  Provenance& kept = provenance;
+  OptionValues all = kept.options;
+  all.insert(other.provenance.options.begin(), other.provenance.options.end());
+  for (const auto& [name, value] : all) {
+    const auto found = other.provenance.options.find(name);
+    if (found == other.provenance.options.end() || found->second != kept.options[name]) kept.options[name] = "various";
+  }
+  if (kept.instruction_set != other.provenance.instruction_set) kept.instruction_set = "various";
+  if (kept.software_version != other.provenance.software_version) kept.software_version = "various";
+  layout.wavelengths_px = std::min(layout.wavelengths_px, other.layout.wavelengths_px);
 }
 
 std::size_t Tally::count(Source::Status status) const { return std::ranges::count(sources, status, &Source::status); }
@@ -99,12 +114,11 @@ std::string difference_in_method(const Tally& first, const Tally& second) {
 }
 
 void merge_into(Tally& whole, const Tally& part) {
-  if (const std::string difference = difference_in_method(whole, part); !difference.empty()) {
-    throw Error(fmt::format("they were measured differently, in {}; measure again with the same options", difference));
-  }
+  // A difference in method is the more basic fault, and adding reports it.
+  const bool comparable = difference_in_method(whole, part).empty();
   std::unordered_multimap<std::uint64_t, const Source*> incoming;
   for (const Source& source : part.sources) {
-    if (source.status == Source::Status::measured) incoming.emplace(source.hash, &source);
+    if (source.status == Source::Status::measured && comparable) incoming.emplace(source.hash, &source);
   }
   for (const Source& source : whole.sources) {
     for (auto [other, end] = incoming.equal_range(source.hash); other != end; ++other) {
@@ -114,18 +128,6 @@ void merge_into(Tally& whole, const Tally& part) {
     }
   }
   whole.add(part);
-
-  // What may differ is recorded as it stands for the whole, whatever the order of merging.
-  Provenance& kept = whole.provenance;
-  OptionValues all = kept.options;
-  all.insert(part.provenance.options.begin(), part.provenance.options.end());
-  for (const auto& [name, value] : all) {
-    const auto other = part.provenance.options.find(name);
-    if (other == part.provenance.options.end() || other->second != kept.options[name]) kept.options[name] = "various";
-  }
-  if (kept.instruction_set != part.provenance.instruction_set) kept.instruction_set = "various";
-  if (kept.software_version != part.provenance.software_version) kept.software_version = "various";
-  whole.layout.wavelengths_px = std::min(whole.layout.wavelengths_px, part.layout.wavelengths_px);
 }
 
 }  // namespace sceneprior

@@ -42,12 +42,12 @@ struct Outcome {
   FileStamp stamp;
 };
 
-Outcome read_and_measure(const Measurement& measurement, const FoundFile& found, const std::string& short_name) {
+Outcome read_and_measure(const Measurement& measurement, const FileList& list, const FoundFile& found) {
   const auto failed = [](Source::Status status, std::string cause) { return std::vector<Contribution>{{{.status = status, .note = std::move(cause)}}}; };
   Outcome outcome;
   try {
-    InputFile file(found.path);
-    outcome = {measurement.measure_file(file, short_name), file.content_hash(), file.stamp()};
+    InputFile file(found.path.starts_with('/') ? found.path : list.working_folder + found.path);
+    outcome = {measurement.measure_file(file, found.path.substr(list.common_folder.size())), file.content_hash(), file.stamp()};
     file.check_unchanged();
     if (outcome.contributions.empty()) outcome.contributions = failed(Source::Status::empty, "without scans");
   } catch (const OtherKind& error) {
@@ -56,6 +56,8 @@ Outcome read_and_measure(const Measurement& measurement, const FoundFile& found,
     // The other files probably share the fault, and some would pass unnoticed.
     if (!measurement.dataset.skip_bad) throw FrameError(found.path + ": " + error.what());
     outcome.contributions = failed(Source::Status::skipped, error.what());
+  } catch (const Interrupted&) {
+    throw;
   } catch (const OutputError&) {
     throw;
   } catch (const std::bad_alloc&) {
@@ -150,8 +152,8 @@ std::size_t measure_files(const Measurement& measurement, const FileList& list, 
     for (Contribution& contribution : outcome.contributions) {
       Source& source = contribution.source;
       source.bytes = outcome.stamp.bytes, source.modified_ns = outcome.stamp.modified_ns;
-      if (source.status == Source::Status::skipped && monitor.note) monitor.note(fmt::format("skipped {}: {}", file.path, source.note));
       add_contribution(tally, std::move(contribution), file.path, outcome.hash, measurement.dataset.group_by);
+      if (tally.sources.back().status == Source::Status::skipped && monitor.note) monitor.note(skip_message(tally.sources.back()));
     }
     if (monitor.progress) monitor.progress(++done, list.files.size());
     if (monitor.interrupted && monitor.interrupted()) throw Interrupted("interrupted");
@@ -165,7 +167,7 @@ std::size_t measure_files(const Measurement& measurement, const FileList& list, 
   try {
     parallel_for(list.files.size(), [&](std::size_t index) {
       const FoundFile& file = list.files[index];
-      record(file, read_and_measure(measurement, file, file.path.substr(list.common_folder.size())));
+      record(file, read_and_measure(measurement, list, file));
     });
   } catch (const Interrupted&) {
     if (save) save(tally);

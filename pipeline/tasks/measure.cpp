@@ -98,16 +98,17 @@ Measured measure(Measurement& measurement, const std::vector<std::string>& paths
   return result;
 }
 
-std::vector<std::pair<std::string, std::string>> Measured::summary() const {
+std::string Measured::summary() const {
   const bool images = prior.layout.kind == PriorKind::orientation;
   const char* noun = images ? "image" : "scan";
-  std::vector<std::pair<std::string, std::string>> lines;
+  std::string lines;
+  const auto add = [&](const char* label, const std::string& text) { lines += fmt::format("{:<14}{}\n", label, text); };
   const auto add_count = [&](const char* label, double count, const char* what, const char* rest = "") {
-    if (count > 0) lines.emplace_back(label, counted(static_cast<std::size_t>(count), what) + rest);
+    if (count > 0) add(label, counted(static_cast<std::size_t>(count), what) + rest);
   };
-  lines.emplace_back("measured", fmt::format("{}, {}", counted(prior.count(measured), noun),
+  add("measured", fmt::format("{}, {}", counted(prior.count(measured), noun),
                                              counted(static_cast<std::size_t>(total_of(prior, images ? "votes" : "points")), images ? "vote" : "point")));
-  for (const std::string& line : by_note(prior, measured)) lines.emplace_back("", line);
+  for (const std::string& line : by_note(prior, measured)) add("", line);
   add_count("resumed", static_cast<double>(resumed_files), "file", " from the checkpoint");
   std::set<std::uint64_t> distinct;
   for (const Source& source : prior.sources) {
@@ -116,11 +117,11 @@ std::vector<std::pair<std::string, std::string>> Measured::summary() const {
   add_count("repeated", static_cast<double>(prior.count(measured) - distinct.size()), noun, " listed twice or copied; each time counts");
   if (!images) {
     const double rejected = std::reduce(prior.rejected_solid_angle.begin(), prior.rejected_solid_angle.end());
-    lines.emplace_back("rejected", fmt::format("{:.1f}% of the solid angle has no plane", 100 * rejected / (rejected + std::reduce(prior.weight.begin(), prior.weight.end()))));
+    add("rejected", fmt::format("{:.1f}% of the solid angle has no plane", 100 * rejected / (rejected + std::reduce(prior.weight.begin(), prior.weight.end()))));
     add_count("dropped", total_of(prior, "out_of_range"), "point", " outside --min-range and --max-range");
     add_count("dropped", total_of(prior, "later_returns"), "later return");
   }
-  for (const std::string& line : by_note(prior, empty)) lines.emplace_back("gave nothing", line);
+  for (const std::string& line : by_note(prior, empty)) add("gave nothing", line);
   add_count("skipped", static_cast<double>(prior.count(skipped)), "file");
   add_count("passed over", static_cast<double>(other_files), "file", " hidden or of other kinds");
   if (prior.groups_used() < fewest_groups) add_count("no intervals", prior.groups_used(), "group", " of files; they need five");

@@ -10,6 +10,10 @@
 namespace sceneprior {
 namespace {
 
+bool declares_a_cue(std::string_view key) { return key.ends_with("_sigma") && key.find_first_of(",;\t|") == std::string_view::npos; }
+
+}  // namespace
+
 Attribute parse_attribute(const std::string& text) {
   const auto [name, description] = split_assignment(text, "attribute");
   if (description.find(':') == std::string::npos || Distribution::from_formula(description) || stamp_of(description).bytes >= 0) {
@@ -24,8 +28,6 @@ Attribute parse_attribute(const std::string& text) {
   }
   return attribute;
 }
-
-}  // namespace
 
 OptionTable MapSettings::table() {
   return OptionTable().text("prior", "PRIOR", prior, "The observer's prior").add(inference.table()).add(reading.table());
@@ -57,7 +59,7 @@ void check_table_output(const std::string& output, const std::vector<std::string
 Mapped map_file(const std::string& path, const std::string& output, const MapSettings& settings) {
   check_table_output(output, {path, settings.prior});
   const Distribution prior = read_distribution(settings.prior);
-  TableReader reader(path, settings.reading, [](std::string_view key) { return key.ends_with("_sigma") && key.find_first_of(",;\t|") == std::string_view::npos; });
+  TableReader reader(path, settings.reading, declares_a_cue);
   const Inference inference(prior, reader.header(), settings.inference);
   const auto with_estimates = [&](Table trials) {
     trials.append(inference.estimate(trials));
@@ -87,6 +89,24 @@ Mapped map_file(const std::string& path, const std::string& output, const MapSet
 }
 
 Table read_interpretations(const std::string& path, const TableOptions& options) { return read_table(path, options, one_of({"trial", "interpretation", "likelihood"})); }
+
+Table read_cues(const std::string& path, const TableOptions& options) { return read_table(path, options, declares_a_cue); }
+
+Table read_responses(const std::string& path, const TableOptions& options) {
+  return read_table(path, options, one_of({"stimulus", "response", "observer", "condition", "task"}));
+}
+
+Fitted run_fit(const Table& trials, const std::vector<std::string>& priors, const FitOptions& options) {
+  std::vector<Distribution> fixed;
+  for (const std::string& prior : priors) {
+    if (prior != "free") fixed.push_back(read_distribution(prior));
+  }
+  return fit(trials, fixed, fixed.size() < priors.size(), options);
+}
+
+std::string curves_path(const std::string& output) {
+  return extension_of(output) == "csv" ? output.substr(0, output.size() - 4) + ".curves.csv" : "";
+}
 
 Table run_choose(Table interpretations, const ChooseSettings& settings) {
   std::vector<Attribute> attributes(settings.attributes.size());

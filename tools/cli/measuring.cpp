@@ -31,9 +31,7 @@ int run_measurement(Measurement& measurement, const Invocation& invocation) {
   try {
     const Measured measured = measure(measurement, invocation.inputs, invocation.output, monitor);
     bar.erase();
-    Labelled lines = measured.summary();
-    lines.emplace_back("wrote", fmt::format("{} in {:.2f} s", invocation.output, bar.seconds()));
-    if (!invocation.quiet) fmt::print(stderr, "{}", format_lines(lines));
+    if (!invocation.quiet) fmt::print(stderr, "{}wrote         {} in {:.2f} s\n", measured.summary(), invocation.output, bar.seconds());
     return measured.prior.count(Source::Status::skipped) > 0 && !measurement.dataset.skip_bad ? some_skipped : done;
   } catch (const Interrupted&) {
     monitor.note(fmt::format("stopped; the same command goes on from {}.checkpoint", invocation.output));

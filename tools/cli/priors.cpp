@@ -10,7 +10,7 @@
 #include "sceneprior/tasks/measure.hpp"
 #include "sceneprior/tasks/trials.hpp"
 #include "show.hpp"
-#include "terminal.hpp"
+
 
 namespace sceneprior::cli {
 namespace {
@@ -32,9 +32,8 @@ Command merge_command() {
   const auto smoothing = std::make_shared<SmoothingOptions>();
   return {"merge", "Join priors of different files, exactly", "sceneprior merge part-*.h5 -o edges.h5", "PRIOR.h5...", 1, Command::any_number,
           "The prior to write", true, smoothing->table(), [smoothing](const Invocation& invocation) {
-            Labelled lines = Measured{merge_files(invocation.inputs, invocation.output, *smoothing)}.summary();
-            lines.emplace_back("wrote", invocation.output);
-            if (!invocation.quiet) fmt::print(stderr, "{}", format_lines(lines));
+            const Measured merged{merge_files(invocation.inputs, invocation.output, *smoothing)};
+            if (!invocation.quiet) fmt::print(stderr, "{}wrote         {}\n", merged.summary(), invocation.output);
             return done;
           }};
 }

@@ -17,12 +17,6 @@ std::string format_number(double value) {
 
 }  // namespace
 
-std::string format_lines(const Labelled& lines) {
-  std::string text;
-  for (const auto& [label, value] : lines) text += fmt::format("{:<14}{}\n", label, value);
-  return text;
-}
-
 std::string format_table(const Table& table) {
   std::vector<std::string> lines(table.rows() + 1);
   for (const Column& column : table.columns) {

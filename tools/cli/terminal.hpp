@@ -9,10 +9,6 @@
 
 namespace sceneprior::cli {
 
-using Labelled = std::vector<std::pair<std::string, std::string>>;
-
-std::string format_lines(const Labelled& lines);
-
 /// Aligned columns. NAME_low and NAME_high are folded into NAME as an interval.
 std::string format_table(const Table& table);
 

@@ -16,6 +16,9 @@ namespace sceneprior {
 /// A name as it is matched: in lower case, with "_" for spaces and hyphens.
 std::string column_key(std::string_view name);
 
+/// Whether a cell is empty, NA or NaN.
+bool is_blank(std::string_view cell);
+
 /// Numbers that may live in someone else's memory. NaN is an empty cell.
 struct Numbers : std::span<const double> {
   std::shared_ptr<const void> owner;

@@ -51,6 +51,9 @@ class Inference {
   std::unique_ptr<const Model> model_;
 };
 
+/// A prior's density at each row of a table that has its space's columns: per unit, per degree or per steradian.
+std::vector<double> density_at(const Distribution& prior, const Table& places);
+
 /// A distribution over orientations or attitudes, on the default bins. Throws Error for one over anything else.
 Prior tabulate(const Distribution& distribution);
 

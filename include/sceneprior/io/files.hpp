@@ -28,6 +28,8 @@ template <typename Work>
 auto naming(const std::string& name, const Work& work) {
   try {
     return work();
+  } catch (const Interrupted&) {
+    throw;
   } catch (const FrameError& error) {
     throw FrameError(name + ": " + error.what());
   } catch (const UsageError& error) {
@@ -117,6 +119,7 @@ struct FoundFile {
 struct FileList {
   std::vector<FoundFile> files;  ///< sorted by path
   std::string common_folder;     ///< with which every path starts
+  std::string working_folder;    ///< goes before relative paths, on a machine that works elsewhere
   std::size_t others = 0;        ///< hidden files, and files of other kinds
 };
 

@@ -67,7 +67,7 @@ struct Tally {
   std::vector<Source> sources;
 
   void add(int group, std::span<const std::int64_t> counts);
-  /// Adds a tally of other sources with the same layout and options.
+  /// Adds another part of the same run. Throws Error, naming the difference, unless it was measured in the same way.
   void add(const Tally& other);
   std::size_t count(Source::Status status) const;
   int groups_used() const;

@@ -99,6 +99,9 @@ class SlantTiltMeasurement final : public Measurement {
 /// Adds a contribution under the name and content hash of its source, in the group that these choose.
 void add_contribution(Tally& tally, Contribution contribution, const std::string& name, std::uint64_t hash, GroupBy group_by);
 
+/// Names a skipped source and the cause.
+inline std::string skip_message(const Source& source) { return "skipped " + source.name + ": " + source.note; }
+
 /// How a long run talks to its caller. Calls come from any thread, one at a time.
 struct Monitor {
   std::function<void(std::size_t done, std::size_t total)> progress;
@@ -118,8 +121,8 @@ struct Measured {
   Prior prior;
   std::size_t other_files = 0, resumed_files = 0;
 
-  /// What was measured and what was left out, as labelled lines of text.
-  std::vector<std::pair<std::string, std::string>> summary() const;
+  /// What was measured and what was left out, as lines of text.
+  std::string summary() const;
 };
 
 /// Turns a finished tally into a prior. Throws Error, with the first cause, if no source gave anything.

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sceneprior/inference/inference.hpp"
+#include "sceneprior/inference/observer.hpp"
 
 namespace sceneprior {
 
@@ -37,8 +37,23 @@ struct ChooseSettings {
 
 Table read_interpretations(const std::string& path, const TableOptions& options);
 
+/// The trials of `map`, whole.
+Table read_cues(const std::string& path, const TableOptions& options);
+
+/// From NAME=PRIOR or NAME=VALUE:P,VALUE:P...
+Attribute parse_attribute(const std::string& text);
+
 /// The table with `posterior` and `chosen` appended.
 Table run_choose(Table interpretations, const ChooseSettings& settings);
+
+/// The trials of `fit` or `fit-cues`.
+Table read_responses(const std::string& path, const TableOptions& options);
+
+/// `fit`, with priors by description, among which may be "free".
+Fitted run_fit(const Table& trials, const std::vector<std::string>& priors, const FitOptions& options);
+
+/// Where the curves of a fit go, beside its table.
+std::string curves_path(const std::string& output);
 
 /// Throws Error if a table written to `output` would replace one of `inputs`, or a prior.
 void check_table_output(const std::string& output, const std::vector<std::string>& inputs);

@@ -1,0 +1,74 @@
+"""Users' arrays as images and scans, copied only where the library could not read them in place."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import UsageError
+
+Array = NDArray[Any]
+CHANNELS = (1, 2, 3, 4)
+BATCH_BYTES = 1 << 25
+SMALL_BYTES = 1 << 21
+
+
+def as_pixels(source: Any) -> Array:
+    array = np.asarray(source)
+    if array.size == 0 or array.dtype.kind not in "fiub" or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in CHANNELS)):
+        raise UsageError(f"an image is numbers of shape (height, width) or (height, width, 1 to 4), not {array.shape}")
+    keeps_type = array.dtype.kind == "u" and array.dtype.itemsize <= 2
+    dtype = array.dtype.newbyteorder("=") if keeps_type else np.dtype(np.float32)
+    if np.ma.is_masked(source):
+        hidden = np.ma.getmaskarray(source).reshape(*array.shape[:2], -1).any(-1)
+        colours = np.atleast_3d(array.astype(dtype))
+        opaque = np.iinfo(dtype).max if keeps_type else 1
+        has_alpha = colours.shape[2] % 2 == 0
+        alpha = np.where(hidden, 0, colours[..., -1] if has_alpha else opaque).astype(dtype)
+        return np.dstack([colours[..., :-1] if has_alpha else colours, alpha])
+    if array.dtype == dtype and array.flags.aligned and array[0].flags.c_contiguous:
+        return array
+    return np.ascontiguousarray(array, dtype)
+
+
+def as_depth(source: Any) -> Array:
+    array = np.ma.filled(source, 0)
+    # Any integers are codes, which need a scale; the library takes floats for metres.
+    if array.dtype.kind in "iu" and array.size > 0 and array.max() < 1 << 16:
+        array = array.clip(0).astype(np.uint16, copy=False)
+    return as_pixels(array)
+
+
+def as_points(source: Any) -> Array:
+    array = np.ma.filled(source, 0)
+    if array.dtype.names and {"x", "y", "z"} <= set(array.dtype.names):
+        array = np.stack([array[axis] for axis in "xyz"], -1)
+    if array.ndim not in (2, 3) or not 3 <= array.shape[-1] <= 16 or array.dtype.kind not in "fiu":
+        raise UsageError(f"a scan is numbers of shape (points, 3 or more), not {array.shape}; a depth image needs intrinsics=")
+    return np.require(array.reshape(-1, array.shape[-1]), np.float32 if array.dtype == np.float32 else np.float64, "A")
+
+
+def is_one(array: Array, are_points: bool) -> bool:
+    """Whether an array is a single source, and not a stack of them."""
+    return array.ndim <= 2 or (not are_points and array.ndim == 3 and array.shape[2] in CHANNELS)
+
+
+def batches(sources: Iterable[Any], prepare: Callable[[Any], Array], lasting: bool) -> Iterator[list[Array]]:
+    """Enough arrays at a time to keep the threads busy.
+
+    A generator may fill one buffer again and again, so unless the arrays are ``lasting`` a small one is copied and a
+    large one is measured before the next is asked for.
+    """
+    batch: list[Array] = []
+    held = 0
+    for source in sources:
+        array = prepare(source)
+        waits = lasting or array.nbytes < SMALL_BYTES
+        batch.append(array.copy() if waits and not lasting else array)
+        held += array.nbytes
+        if not waits or held >= BATCH_BYTES:
+            yield batch
+            batch, held = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,86 @@
+"""Figures as files: what ``sceneprior plot`` and the demo write."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from .. import _core
+from .._errors import Error, UsageError
+from .._prior import Prior, frame, load
+from . import STYLE, priors
+
+FORMATS = ("png", "svg", "pdf")
+KNOWN_COLUMNS = ["density", "stimulus", "bias", "observer", "observed", "heldout_log_likelihood"]
+
+
+def _save(figure: Figure, path: str) -> None:
+    content = io.BytesIO()
+    figure.savefig(content, format=Path(path).suffix[1:].lower())
+    _core.write_file(path, content.getvalue())
+
+
+def _read(name: str) -> Prior | dict[str, Any]:
+    if Path(name).suffix.lower() in (".csv", ".tsv", ".txt"):
+        table = {key.strip().lower(): cells for key, cells in _core.read_table(name, KNOWN_COLUMNS).items()}
+        if "density" not in table:
+            return table
+    return load(name)
+
+
+def _figure_of_tables(tables: dict[str, dict[str, Any]]) -> Figure:
+    from . import tables as figures  # noqa: PLC0415 - pandas is slow to import, and priors do without it
+
+    def having(*names: str) -> dict[str, Any]:
+        return {path: frame(table) for path, table in tables.items() if set(names) <= set(table)}
+
+    if len(predictions := having("stimulus", "bias", "sd", "threshold")) == len(tables):
+        return figures.prediction_figure({Path(path).stem: table for path, table in predictions.items()})
+    fits, curves = having("heldout_log_likelihood", "trials", "observer"), having("stimulus", "observed", "predicted", "condition")
+    if len(fits) > 1 or len(curves) > 1 or len(fits) + len(curves) < len(tables):
+        raise Error(f"{', '.join(tables)}: plot draws priors, tables from predict, or the tables of one fit or fit-cues")
+    beside = _core.curves_path(next(iter(fits), ""))
+    if not curves and Path(beside).is_file():
+        curves = {beside: frame(_core.read_table(beside, KNOWN_COLUMNS))}
+    return figures.fit_figure(next(iter(fits.values()), None), next(iter(curves.values()), None))
+
+
+def draw(inputs: Sequence[str], output: str, by_scale: bool) -> None:
+    if Path(output).suffix[1:].lower() not in FORMATS:
+        raise UsageError(f"{output}: a figure is a .png, .svg or .pdf file")
+    read = {name: _read(name) for name in inputs}
+    loaded = [item for item in read.values() if isinstance(item, Prior)]
+    if len({prior.name for prior in loaded}) < len(loaded):
+        for name, prior in zip(read, loaded, strict=False):
+            prior.name = name
+    kinds = {item.kind if isinstance(item, Prior) else "table" for item in read.values()}
+    if len(kinds) > 1:
+        raise Error(f"{', '.join(inputs)}: these are of different kinds; plot each kind by itself")
+    if by_scale and kinds != {"orientation"}:
+        raise UsageError("--by-scale is for orientation priors")
+    with matplotlib.rc_context(STYLE):
+        if kinds == {"table"}:
+            figure = _figure_of_tables({name: item for name, item in read.items() if isinstance(item, dict)})
+        else:
+            figure = priors.orientation_figure(loaded, by_scale) if kinds == {"orientation"} else priors.attitude_figure(loaded)
+        _save(figure, output)
+
+
+def draw_demo(simulated: Sequence[str], folder: str) -> None:
+    """The simulated priors (two of orientation, then two of slant and tilt) beside the shipped ones."""
+    own = [load(path) for path in simulated]
+    for prior in own:
+        prior.name = " ".join(prior.name.split("-")[:2])
+    with matplotlib.rc_context({**STYLE, "savefig.dpi": 130}):
+        figure = Figure((11, 3.6), layout="constrained")
+        real = [load(name) for name in ("indoor", "outdoor", "natural")]
+        for ax, shown, title in zip(figure.subplots(1, 2), (own[:2], real), ("Simulated scenes", "Real photographs"), strict=True):
+            priors.overlay(shown, ax)
+            ax.set_title(title)
+        _save(figure, f"{folder}/orientation.png")
+        figure = Figure((8, 10), layout="constrained")
+        priors.attitude_grid(own[2:] + [load(name) for name in ("room", "street", "forest")], figure, [-45, -22.5, 0, 22.5])
+        _save(figure, f"{folder}/slant-tilt.png")

@@ -1,0 +1,99 @@
+"""Figures of the tables that predict, fit and fit-cues write."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, FigureBase
+
+MODEL_COLUMNS = ("prior", "encoding", "estimator", "model")
+
+
+def _models(table: pd.DataFrame) -> pd.Series:
+    return table[[name for name in MODEL_COLUMNS if name in table]].astype(str).agg(", ".join, axis=1)
+
+
+def _zero_line(ax: Axes) -> None:
+    ax.axhline(0, color="0.6", linewidth=0.7, linestyle=":")
+
+
+def _mark_angles(ax: Axes, stimuli: pd.Series) -> None:
+    if stimuli.min() >= 0 and 160 < stimuli.max() <= 180:
+        ax.set(xticks=[0, 45, 90, 135, 180], xlim=(0, 180))
+
+
+def prediction_figure(tables: Mapping[str, pd.DataFrame]) -> Figure:
+    titles = {"bias": "Bias", "sd": "SD of the estimate", "threshold": "Threshold at d' = 1", "relative_bias": "Relative bias"}
+    names = [name for name in titles if any(name in table for table in tables.values())]
+    figure = Figure((2.7 * len(names), 2.8), layout="constrained")
+    for name, ax in zip(names, figure.subplots(1, len(names), squeeze=False)[0], strict=True):
+        for index, (label, table) in enumerate(tables.items()):
+            if name in table:
+                ax.plot(table["stimulus"], table[name], color=f"C{index}", label=label)
+                _mark_angles(ax, table["stimulus"])
+        ax.set(xlabel="Stimulus", ylabel=titles[name])
+        if "bias" in name:
+            _zero_line(ax)
+        else:
+            # Where the mean estimate hardly moves, the threshold has no bound.
+            typical = max(table[name].median() for table in tables.values())
+            ax.set_ylim(0, min(ax.get_ylim()[1], 5 * typical))
+    if len(tables) > 1:
+        figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    return figure
+
+
+def _draw_scores(fits: pd.DataFrame, figure: FigureBase) -> None:
+    """Each observer's held-out score less their own score under the model that is best overall."""
+    weighted = fits.assign(model=_models(fits), total=fits["heldout_log_likelihood"] * fits["trials"])
+    sums = weighted.groupby(["model", "observer"], dropna=False)[["total", "trials"]].sum()
+    scores = (sums["total"] / sums["trials"]).unstack()
+    scores = scores.loc[scores.mean(axis=1).sort_values().index]
+    differences = scores - scores.iloc[-1]
+    ax = figure.add_subplot()
+    ax.axvline(0, color="0.6", linewidth=0.7, linestyle=":")
+    ax.plot(differences.to_numpy(), range(len(scores)), ".", color="0.75", markersize=3)
+    ax.errorbar(differences.mean(axis=1), range(len(scores)), xerr=differences.sem(axis=1), fmt="o", markersize=4)
+    ax.set_yticks(range(len(scores)), scores.index, fontsize=8)
+    ax.set(xlabel="Held-out log likelihood less the best model's (nats a trial): observers, mean and SE", ylim=(-0.6, len(scores) - 0.4))
+
+
+def _draw_curves(curves: pd.DataFrame, figure: FigureBase) -> None:
+    """Means over observers, with a panel for each condition and kind of trial."""
+    choices = "task" in curves
+    curves = curves.assign(model=_models(curves), condition=curves["condition"].fillna(""), task=curves.get("task", ""))
+    conditions, tasks = curves["condition"].unique(), curves["task"].unique()
+    axes = figure.subplots(len(conditions), len(tasks), squeeze=False, sharey=True)
+    colours = {model: f"C{index}" for index, model in enumerate(curves["model"].unique())}
+    handles = {}
+    for condition, row in zip(conditions, axes, strict=True):
+        for task, ax in zip(tasks, row, strict=True):
+            panel = curves[(curves["condition"] == condition) & (curves["task"] == task)]
+            if panel.empty:
+                ax.set_visible(False)
+                continue
+            for model, rows in panel.groupby("model", sort=False):
+                (handles[model],) = ax.plot(rows.groupby("stimulus")["predicted"].mean(), color=colours[model])
+            observed = panel[panel["model"] == panel["model"].iloc[0]].groupby("stimulus")["observed"]
+            ax.errorbar(observed.mean().index, observed.mean(), observed.sem(), fmt="o", color="k", markersize=3, linewidth=0.8)
+            named = f"condition {condition:g}" if isinstance(condition, float) else condition
+            ax.set_title(", ".join(filter(None, [task, named])), fontsize=8)
+            ax.set_xlabel("Conflict" if "conflict" in task or task == "same" else "Stimulus")
+            if not choices:
+                _zero_line(ax)
+                _mark_angles(ax, panel["stimulus"])
+        row[0].set_ylabel("Proportion" if choices else "Bias")
+    figure.legend(handles.values(), handles.keys(), loc="outside upper center", ncols=3 if choices else 2, fontsize=8)
+
+
+def fit_figure(fits: pd.DataFrame | None, curves: pd.DataFrame | None) -> Figure:
+    parts = []
+    if curves is not None:
+        parts.append((_draw_curves, curves, 1.0 + (1.8 if "task" in curves else 2.6) * curves["condition"].nunique(dropna=False)))
+    if fits is not None:
+        parts.append((_draw_scores, fits, 0.8 + 0.2 * _models(fits).nunique()))
+    heights = [height for _, _, height in parts]
+    figure = Figure((9.5 if curves is not None and "task" in curves else 7.2, sum(heights)), layout="constrained")
+    for (draw, table, _), part in zip(parts, figure.subfigures(len(parts), 1, squeeze=False, height_ratios=heights)[:, 0], strict=True):
+        draw(table, part)
+    return figure

@@ -1,0 +1,134 @@
+"""Observers on tables of trials.
+
+A table is a pandas table, a dict of arrays or the path of a CSV file. A dict gives a dict; the others give pandas tables.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._convert import PathLike, columns, keywords
+from ._prior import Prior, frame
+
+Table: TypeAlias = Any
+AnyPrior: TypeAlias = Prior | PathLike | Table
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """One trial's whole posterior."""
+
+    table: Table
+    """``density`` per unit, degree or steradian, on a grid that follows its mass."""
+    estimates: dict[str, float]
+    """What ``map`` would append."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What ``fit`` or ``fit_cues`` found."""
+
+    table: Table
+    """A row for each observer, condition and model."""
+    comparison: Table
+    """Held-out scores against the best model, paired across observers."""
+    curves: Table
+    """Observed against predicted."""
+    free_prior: Table | None
+    """The fitted prior, which can be given as a prior."""
+    notes: list[str]
+    """Which parameters could not be identified, and what was left out."""
+
+
+def _distribution(prior: AnyPrior) -> _core.Distribution:
+    if isinstance(prior, Prior):
+        return prior._distribution
+    if isinstance(prior, str | os.PathLike):
+        return _core.Distribution.read(os.fspath(prior))
+    return _core.Distribution.of_table(columns(prior))
+
+
+def _source(table: Table) -> str | dict[str, Any]:
+    return os.fspath(table) if isinstance(table, str | os.PathLike) else columns(table)
+
+
+def _like(table: Table, cells: dict[str, Any]) -> Table:
+    return cells if isinstance(table, Mapping) else frame(cells)
+
+
+def _appended(table: Table, results: dict[str, Any], kept: Any) -> Table:
+    if isinstance(kept, dict):
+        table, kept = frame(kept), None
+    rows = None if kept is None else kept.astype(np.intp) - 1
+    renamed = {name: f"input_{name}" for name in table if str(name).lower() in results}
+    if isinstance(table, Mapping):
+        return {renamed.get(name, name): cells if rows is None or np.ndim(cells) == 0 else np.asarray(cells)[rows] for name, cells in table.items()} | results
+    return (table if rows is None else table.iloc[rows]).rename(columns=renamed).assign(**results)
+
+
+def map(trials: Table, prior: AnyPrior = "uniform", **options: Any) -> Table:
+    """The trials with the posterior's mode, mean and SD appended. A column ``NAME_sigma`` declares the cue ``NAME``.
+
+    Options are those of ``sceneprior map --help``, such as ``space="orientation"``, ``outliers=0.1`` or
+    ``correlation={("a", "b"): 0.5}``.
+    """
+    return _appended(trials, *_core.map(_source(trials), _distribution(prior), keywords(options)))
+
+
+def posterior(cues: Mapping[str, float] | None = None, prior: AnyPrior = "uniform", *, likelihood: Table | None = None, **options: Any) -> Posterior:
+    """The whole posterior of one trial, from cues as in ``map``, a tabulated likelihood, or both.
+
+    ``likelihood`` has the columns of a prior's table, such as ``orientation`` and ``density`` (or ``likelihood``).
+    """
+    tabulated = None
+    if likelihood is not None:
+        tabulated = _distribution({"density" if name == "likelihood" else name: cells for name, cells in likelihood.items()})
+    grid, estimates = _core.posterior(columns({"trial": 0, **(cues or {})}), _distribution(prior), tabulated, keywords(options))
+    return Posterior(frame(grid), {name: float(values[0]) for name, values in estimates.items()})
+
+
+def _attribute(name: str, prior: AnyPrior) -> _core.Attribute:
+    if isinstance(prior, Mapping) and "density" not in prior:
+        prior = ",".join(f"{value}:{probability}" for value, probability in prior.items())
+    return _core.Attribute.parse(f"{name}={prior}") if isinstance(prior, str) else _core.Attribute.of_density(name, _distribution(prior))
+
+
+def choose(interpretations: Table, prior: AnyPrior | None = None, *, attribute: Mapping[str, AnyPrior] | None = None, **options: Any) -> Table:
+    """The rows of ``trial,interpretation`` with ``posterior`` and ``chosen`` appended.
+
+    ``attribute`` gives columns their priors, as in ``{"light": {"above": 0.7, "below": 0.3}, "edge": prior}``.
+    """
+    attributes = [_attribute(name, own) for name, own in (attribute or {}).items()]
+    density = None if prior is None else _distribution(prior)
+    return _appended(interpretations, *_core.choose(_source(interpretations), density, attributes, keywords(options)))
+
+
+def predict(prior: AnyPrior, sigma: float, **options: Any) -> Table:
+    """An observer's ``bias``, ``sd`` and ``threshold`` at each ``stimulus``; see ``sceneprior predict --help``."""
+    return frame(_core.predict(_distribution(prior), keywords({"sigma": sigma, **options})))
+
+
+def _fit(trials: Table, parts: _core.FitParts) -> Fit:
+    fits, comparison, curves, free_prior, notes = parts
+    return Fit(_like(trials, fits), _like(trials, comparison), _like(trials, curves), _like(trials, free_prior) if free_prior else None, notes)
+
+
+def fit(trials: Table, prior: AnyPrior | Iterable[AnyPrior], **options: Any) -> Fit:
+    """Fits adjustment trials with each prior of a list, in which ``"free"`` is fitted to the responses.
+
+    Options are those of ``sceneprior fit --help``, such as ``column={"stimulus": "target"}, where={"block": 1}``.
+    """
+    priors = list(prior) if isinstance(prior, list | tuple) else [prior]
+    fixed = [_distribution(own) for own in priors if not (isinstance(own, str) and own == "free")]
+    return _fit(trials, _core.fit(_source(trials), fixed, len(fixed) < len(priors), keywords(options)))
+
+
+def fit_cues(trials: Table, cues: str | tuple[str, str], **options: Any) -> Fit:
+    """Fits two-choice trials with fusion, the best single cue and causal inference; see ``sceneprior fit-cues --help``."""
+    return _fit(trials, _core.fit_cues(_source(trials), keywords({"cues": cues, **options})))
