@@ -2,7 +2,6 @@
 #include <limits>
 #include <memory>
 
-
 #include "attitude/block_fit.hpp"
 #include "attitude/planar_regions.hpp"
 #include "attitude/planes.hpp"
@@ -22,7 +21,7 @@ constexpr double region_cell_rad = radians(2.2);
 
 struct Level {
   GridShape shape;
-  std::size_t first = 0;               ///< where its cells start in the arrays that all levels share
+  std::size_t first = 0;                ///< where its cells start in the arrays that all levels share
   int column_shift = 0, row_shift = 0;  ///< from a cell of the level below to its parent here
   Block block = Block::three_by_three;
 };
@@ -37,7 +36,8 @@ std::vector<Level> plan_levels(const CellGrid& grid, bool adaptive) {
   }
   while (adaptive) {
     const GridShape& fine = levels.back().shape;
-    Level level{fine, levels.back().first + fine.size(), fine.column_rad < 1.5 * fine.row_rad, fine.row_rad < 1.5 * fine.column_rad};
+    Level level{fine, levels.back().first + fine.size(), fine.column_rad < 1.5 * fine.row_rad,
+                fine.row_rad < 1.5 * fine.column_rad};
     level.shape.columns = (fine.columns + level.column_shift) >> level.column_shift;
     level.shape.rows = (fine.rows + level.row_shift) >> level.row_shift;
     level.shape.column_rad *= 1 << level.column_shift;
@@ -56,7 +56,8 @@ MomentGrid coarser(const MomentGrid& fine, const Level& level) {
       for (int moment = 0; moment < moment_count; ++moment) {
         double* sums = grid.row(row, moment);
         std::fill_n(sums, level.shape.columns, 0.0);
-        for (int child = row << level.row_shift; child < std::min((row + 1) << level.row_shift, fine.shape.rows); ++child) {
+        for (int child = row << level.row_shift; child < std::min((row + 1) << level.row_shift, fine.shape.rows);
+             ++child) {
           const double* parts = fine.row(child, moment);
           for (int column = 0; column < pairs; ++column) sums[column] += parts[2 * column] + parts[2 * column + 1];
           for (int column = pairs; column < level.shape.columns; ++column) sums[column] += parts[pairs + column];
@@ -89,7 +90,9 @@ class PatchPyramid {
     for (const Level& level : levels_) {
       if (level.column_shift + level.row_shift > 0) coarse = coarser(*moments, level), moments = &coarse;
       const GridShape& shape = level.shape;
-      const double lines = (level.block == Block::single ? 1 : 3) * std::min(shape.column_rad / grid.spacing.azimuth_rad, shape.row_rad / grid.spacing.elevation_rad);
+      const double lines =
+          (level.block == Block::single ? 1 : 3) *
+          std::min(shape.column_rad / grid.spacing.azimuth_rad, shape.row_rad / grid.spacing.elevation_rad);
       if (regions_wanted) {
         region_column_shift_ += level.column_shift, region_row_shift_ += level.row_shift;
         regions_wanted = shape.column_rad * shape.row_rad < square(region_cell_rad);
@@ -116,8 +119,8 @@ class PatchPyramid {
           std::fill_n(choices.block, shape.pitch() - GridShape::halo, 0);
           const int reach = level->block == Block::single ? 0 : 1;
           for (int other = std::max(row - reach, 0); other <= std::min(row + reach, shape.rows - 1); ++other) {
-            offer_blocks(errors_of(*level, other), static_cast<std::int32_t>(level->first + shape.at(other)), shape.columns,
-                         reach * block_stride(shape, other), other == row, choices);
+            offer_blocks(errors_of(*level, other), static_cast<std::int32_t>(level->first + shape.at(other)),
+                         shape.columns, reach * block_stride(shape, other), other == row, choices);
           }
           if (level != levels_.rbegin()) inherit(level[-1], row, shape.columns, choices);
           shape.fill_halo(choices.error, never), shape.fill_halo(choices.block, 0);
@@ -133,8 +136,10 @@ class PatchPyramid {
     thread_local std::vector<float> memory;
     memory.resize(shape.columns + 2);
     float* least = memory.data() + 1;
-    const float *errors = &errors_[start], *below = errors - (row > 0 ? pitch : 0), *above = errors + (row + 1 < shape.rows ? pitch : 0);
-    for (int column = -1; column <= shape.columns; ++column) least[column] = std::min(errors[column], std::min(below[column], above[column]));
+    const float *errors = &errors_[start], *below = errors - (row > 0 ? pitch : 0),
+                *above = errors + (row + 1 < shape.rows ? pitch : 0);
+    for (int column = -1; column <= shape.columns; ++column)
+      least[column] = std::min(errors[column], std::min(below[column], above[column]));
 
     const std::int32_t *blocks = &blocks_[start], *columns = points.column.data();
     std::int32_t last_block = -1;
@@ -145,14 +150,19 @@ class PatchPyramid {
       const int column = columns[index];
       std::int32_t block = blocks[column];
       if (!(errors[column] < clean && std::abs(miss(block, point)) < planes_[block].tolerance)) {
-        block = std::min(least[column], std::min(least[column - 1], least[column + 1])) < never ? best_nearby(row, start + column, point) : -1;
+        block = std::min(least[column], std::min(least[column - 1], least[column + 1])) < never
+                    ? best_nearby(row, start + column, point)
+                    : -1;
       }
       if (block != last_block) {
         last_block = block;
-        const PlanarRegions::Region* region = block < 0 || regions_.empty() ? nullptr
-            : regions_.matching(row >> region_row_shift_, column >> region_column_shift_, planes_[block], noise_errors_[block]);
+        const PlanarRegions::Region* region =
+            block < 0 || regions_.empty() ? nullptr
+                                          : regions_.matching(row >> region_row_shift_, column >> region_column_shift_,
+                                                              planes_[block], noise_errors_[block]);
         plane = region != nullptr ? region->plane : block >= 0 ? planes_[block] : none;
-        if (normals.patch_rad != nullptr && block >= 0) patch_rad = region != nullptr ? region->width_rad : width_rad(block);
+        if (normals.patch_rad != nullptr && block >= 0)
+          patch_rad = region != nullptr ? region->width_rad : width_rad(block);
       }
       normals.x[index] = plane.a_x, normals.y[index] = plane.a_y, normals.z[index] = plane.a_z;
       if (normals.patch_rad != nullptr) normals.patch_rad[index] = patch_rad;
@@ -184,7 +194,8 @@ class PatchPyramid {
   /// A cell on an edge holds returns of both sides, so each return there picks among the planes of the cells around.
   std::int32_t best_nearby(int row, std::size_t cell, Sighting point) const {
     const GridShape& shape = levels_[0].shape;
-    const float per_noise = 3 / (noise_.variances()[RangeNoise::place(point.nearness)] * static_cast<float>(square(square(point.nearness))));
+    const float per_noise = 3 / (noise_.variances()[RangeNoise::place(point.nearness)] *
+                                 static_cast<float>(square(square(point.nearness))));
     const std::ptrdiff_t pitch = shape.pitch();
     // Costs go above their blocks in one integer, so that finding the least takes no branch.
     std::uint64_t best = std::uint64_t{std::bit_cast<std::uint32_t>(never)} << 32;
@@ -193,9 +204,11 @@ class PatchPyramid {
       for (int across = -1; across <= 1; ++across) {
         const std::size_t other = cell + down * pitch + across;
         const std::int32_t block = blocks_[other];
-        const float off = miss(block, point), cost = errors_[other] * (1 + per_noise * off * off) * (other == cell ? 1.0F : 5.0F);
+        const float off = miss(block, point),
+                    cost = errors_[other] * (1 + per_noise * off * off) * (other == cell ? 1.0F : 5.0F);
         const std::uint64_t barred = std::abs(off) < planes_[block].tolerance ? 0 : 1;
-        best = std::min(best, barred << 63 | std::uint64_t{std::bit_cast<std::uint32_t>(cost)} << 32 | static_cast<std::uint32_t>(block));
+        best = std::min(best, barred << 63 | std::uint64_t{std::bit_cast<std::uint32_t>(cost)} << 32 |
+                                  static_cast<std::uint32_t>(block));
       }
     }
     return best >> 32 < std::bit_cast<std::uint32_t>(never) ? static_cast<std::int32_t>(best & 0xFFFFFFFF) : -1;
@@ -203,7 +216,8 @@ class PatchPyramid {
 
   float width_rad(std::size_t block) const {
     const Level& level = std::ranges::upper_bound(levels_, block, {}, &Level::first)[-1];
-    return static_cast<float>((level.block == Block::single ? 1 : 3) * std::sqrt(level.shape.column_rad * level.shape.row_rad));
+    return static_cast<float>((level.block == Block::single ? 1 : 3) *
+                              std::sqrt(level.shape.column_rad * level.shape.row_rad));
   }
 
   const CellGrid& grid_;
@@ -211,7 +225,7 @@ class PatchPyramid {
   std::vector<Level> levels_;
   PlanarRegions regions_;
   int region_column_shift_ = 0, region_row_shift_ = 0;
-  Buffer<Plane> planes_;         // by block, which is numbered as its centre cell
+  Buffer<Plane> planes_;  // by block, which is numbered as its centre cell
   Buffer<float> noise_errors_;
   Buffer<std::int32_t> blocks_;  // each cell's choice
   Buffer<float> errors_;         // and the squared error expected of it

@@ -14,8 +14,6 @@
 namespace sceneprior {
 namespace {
 
-
-
 double metres_per(Units units) { return std::array{1.0, 0.01, 0.001, 0.3048, 0.0254}[static_cast<int>(units)]; }
 
 Matrix3 scaled(Matrix3 matrix, double scale) {
@@ -37,8 +35,8 @@ std::vector<SurfacePoint> describe_surface(const CellGrid& grid, const NormalSou
       const Vector3 facing = levelled.transposed(dot(normal, point.sight()) > 0 ? -1 * normal : normal);
       const Attitude attitude = attitude_of(normal, point.sight());
       const auto single = [](double value) { return static_cast<float>(value); };
-      surface.push_back({viewpoint + (1 / metres) * levelled.transposed(point.position()), single(facing.x), single(facing.y),
-                         single(facing.z), single(attitude.slant_deg), single(attitude.tilt_deg),
+      surface.push_back({viewpoint + (1 / metres) * levelled.transposed(point.position()), single(facing.x),
+                         single(facing.y), single(facing.z), single(attitude.slant_deg), single(attitude.tilt_deg),
                          single(std::isnan(normal.x) ? missing : degrees(patch_rad[index]))});
     }
   }
@@ -54,7 +52,8 @@ AttitudeResult measure_attitude(const Scan& scan, const AttitudeOptions& options
                         .inclination = std::vector<double>(bands * options.inclination_bins),
                         .rejected = std::vector<double>(bands)};
   const double metres = metres_per(options.units);
-  const Range range_m{std::max(options.min_range_m.value_or(scan.mount_range_m), 1e-6), options.max_range_m.value_or(1e9)};
+  const Range range_m{std::max(options.min_range_m.value_or(scan.mount_range_m), 1e-6),
+                      options.max_range_m.value_or(1e9)};
 
   std::vector<Vector3> sample = sample_returns(scan, 2048, {range_m.low / metres, range_m.high / metres});
   if (sample.size() < fewest_returns) {
@@ -70,20 +69,24 @@ AttitudeResult measure_attitude(const Scan& scan, const AttitudeOptions& options
   result.out_of_range = sightings.out_of_range;
   const Spacing spacing = estimate_spacing(sightings);
   const Patch& patch = options.patch;
-  if (const double needed_deg = degrees(2.7 * std::sqrt(spacing.azimuth_rad * spacing.elevation_rad)); patch.width_deg && *patch.width_deg < needed_deg) {
+  if (const double needed_deg = degrees(2.7 * std::sqrt(spacing.azimuth_rad * spacing.elevation_rad));
+      patch.width_deg && *patch.width_deg < needed_deg) {
     result.shortfall = fmt::format("too sparse for this --patch; it needs about {:.2g}deg", 1.1 * needed_deg);
     return result;
   }
-  const CellGrid grid = make_cell_grid(std::move(sightings), spacing, patch.width_deg ? std::optional(radians(*patch.width_deg / 3)) : std::nullopt);
+  const CellGrid grid = make_cell_grid(std::move(sightings), spacing,
+                                       patch.width_deg ? std::optional(radians(*patch.width_deg / 3)) : std::nullopt);
   if (!options.trust_frame) check_line_of_sight(grid);
 
   const RangeNoise noise(grid.moments, sample);
-  const NormalSource normals = patch.radius_m ? metric_patches(grid, noise, *patch.radius_m) : angular_patches(grid, noise, !patch.width_deg);
+  const NormalSource normals =
+      patch.radius_m ? metric_patches(grid, noise, *patch.radius_m) : angular_patches(grid, noise, !patch.width_deg);
   tally_attitudes(grid, cell_solid_angles(grid), normals, options, result);
 
   for (const std::span<Sighting> row : grid.returns) result.points += row.size();
   result.noise_m = noise.typical_sd_m();
-  if (std::ranges::all_of(result.inclination, [](double share) { return share == 0; })) result.shortfall = "without planes";
+  if (std::ranges::all_of(result.inclination, [](double share) { return share == 0; }))
+    result.shortfall = "without planes";
   if (keep_surface) result.surface = describe_surface(grid, normals, levelled, scan.viewpoint, metres);
   return result;
 }

@@ -36,12 +36,14 @@ void fit_row(const MomentGrid& grid, int row, Block block, RowFits& fits) {
   if (!single) sum_rows(grid, row, fits.scratch.data());
   const double* sums = single ? grid.row(row, 0) : fits.scratch.data() + GridShape::halo;
   // The area over which the sight lines of a full block spread. A single ring covers next to none of it.
-  const double full_spread = (single ? 1 / 12.0 : 0.75) * stride * shape.column_rad * std::cos(shape.elevation_rad(row)) * shape.row_rad;
+  const double full_spread =
+      (single ? 1 / 12.0 : 0.75) * stride * shape.column_rad * std::cos(shape.elevation_rad(row)) * shape.row_rad;
   const auto constant = [](double value) HWY_ATTR { return hn::Set(f64, value); };
-  const Doubles per_full_spread = constant(1 / square(full_spread)), one = constant(1), fewest = constant(fewest_returns - 0.5);
+  const Doubles per_full_spread = constant(1 / square(full_spread)), one = constant(1),
+                fewest = constant(fewest_returns - 0.5);
   const hn::Rebind<float, decltype(f64)> half;
-  float* const outputs[] = {fits.a_x.data(), fits.a_y.data(), fits.a_z.data(), fits.count.data(), fits.nearness.data(),
-                            fits.variance.data(), fits.leverage.data(), fits.fullness.data()};
+  float* const outputs[] = {fits.a_x.data(),      fits.a_y.data(),      fits.a_z.data(),      fits.count.data(),
+                            fits.nearness.data(), fits.variance.data(), fits.leverage.data(), fits.fullness.data()};
 
   for (int column = 0; column < shape.columns; column += double_lanes) {
     const auto m = [&](Moment moment) HWY_ATTR {
@@ -51,20 +53,24 @@ void fit_row(const MomentGrid& grid, int row, Block block, RowFits& fits) {
     // L D L' stays accurate where the sight lines are nearly parallel; the adjugate would not.
     const Doubles d1 = m(xx), m_xy = m(xy), m_xz = m(xz), m_yy = m(yy), m_zz = m(zz), b1 = m(xw), m_ww = m(ww);
     const Doubles count = d1 + m_yy + m_zz, i1 = one / d1, l21 = m_xy * i1, l31 = m_xz * i1;
-    const Doubles d2 = hn::NegMulAdd(l21, m_xy, m_yy), i2 = one / d2, rest = hn::NegMulAdd(l21, m_xz, m(yz)), l32 = rest * i2;
+    const Doubles d2 = hn::NegMulAdd(l21, m_xy, m_yy), i2 = one / d2, rest = hn::NegMulAdd(l21, m_xz, m(yz)),
+                  l32 = rest * i2;
     const Doubles d3 = hn::NegMulAdd(l32, rest, hn::NegMulAdd(l31, m_xz, m_zz)), i3 = one / d3;
     const Doubles b2 = hn::NegMulAdd(l21, b1, m(yw)), b3 = hn::NegMulAdd(l32, b2, hn::NegMulAdd(l31, b1, m(zw)));
     const Doubles z1 = b1 * i1, z2 = b2 * i2, a_z = b3 * i3;
     const Doubles a_y = hn::NegMulAdd(l32, a_z, z2), a_x = hn::NegMulAdd(l31, a_z, hn::NegMulAdd(l21, a_y, z1));
     const Doubles residual = hn::NegMulAdd(a_z, b3, hn::NegMulAdd(z2, b2, hn::NegMulAdd(z1, b1, m_ww)));
     const Doubles corner = hn::MulSub(l21, l32, l31);
-    const Doubles inverse_trace = hn::MulAdd(i3, hn::MulAdd(corner, corner, hn::MulAdd(l32, l32, one)), hn::MulAdd(i2, hn::MulAdd(l21, l21, one), i1));
+    const Doubles inverse_trace = hn::MulAdd(i3, hn::MulAdd(corner, corner, hn::MulAdd(l32, l32, one)),
+                                             hn::MulAdd(i2, hn::MulAdd(l21, l21, one), i1));
     const Doubles spread = d1 * d2 * d3 * per_full_spread;
     const auto sound = hn::And(count > fewest, spread > constant(square(0.25)) * count * count * count);
 
-    const Doubles results[] = {a_x, a_y, a_z, count, m_ww, hn::IfThenElse(sound, hn::Abs(residual), hn::NaN(f64)), inverse_trace, spread};
+    const Doubles results[] = {
+        a_x, a_y, a_z, count, m_ww, hn::IfThenElse(sound, hn::Abs(residual), hn::NaN(f64)), inverse_trace, spread};
 #pragma GCC unroll 8
-    for (int index = 0; index < 8; ++index) hn::StoreU(hn::DemoteTo(half, results[index]), half, outputs[index] + column);
+    for (int index = 0; index < 8; ++index)
+      hn::StoreU(hn::DemoteTo(half, results[index]), half, outputs[index] + column);
   }
   // What is left needs no double precision.
   for (int column = 0; column < shape.columns; column += float_lanes) {
@@ -77,14 +83,17 @@ void fit_row(const MomentGrid& grid, int row, Block block, RowFits& fits) {
   }
 }
 
-void judge(const RowFits& fits, int columns, bool few_lines, const RangeNoise& noise, Plane* planes, BlockErrors errors) {
-  // A patch is a plane if its normal is good to 6 degrees and its scatter beyond the noise is under a fifth of its spread.
+void judge(const RowFits& fits, int columns, bool few_lines, const RangeNoise& noise, Plane* planes,
+           BlockErrors errors) {
+  // A patch is a plane if its normal is good to 6 degrees and its scatter beyond the noise is under a fifth of its
+  // spread.
   constexpr float worst_error = square(radians(6)), worst_misfit = 4 * 0.2F * 0.2F;
   for (int column = 0; column < columns; column += float_lanes) {
     const Floats a_x = load(&fits.a_x[column]), a_y = load(&fits.a_y[column]), a_z = load(&fits.a_z[column]);
     const Floats count = load(&fits.count[column]), nearness = load(&fits.nearness[column]);
     const Floats variance = load(&fits.variance[column]), leverage = load(&fits.leverage[column]);
-    const auto place = hn::And(hn::ShiftRight<RangeNoise::dropped_bits>(hn::BitCast(i32, nearness)), hn::Set(i32, RangeNoise::places - 1));
+    const auto place = hn::And(hn::ShiftRight<RangeNoise::dropped_bits>(hn::BitCast(i32, nearness)),
+                               hn::Set(i32, RangeNoise::places - 1));
     const Floats to_nearness = nearness * nearness * nearness * nearness;
     const Floats expected = hn::GatherIndex(f32, noise.variances(), place) * to_nearness;
     // Depth steps are shared by neighbouring returns, so they do not average out as noise does.
@@ -95,7 +104,8 @@ void judge(const RowFits& fits, int columns, bool few_lines, const RangeNoise& n
     const Floats allowed = hn::MulAdd(all(2), hn::Sqrt(all(2) / (count - all(3))), all(1));
     const Floats excess = hn::Max(all(0), hn::NegMulAdd(allowed, expected, variance));
     const Floats misfit = leverage * count * excess;
-    const Floats squared_length = hn::MulAdd(a_x, a_x, hn::MulAdd(a_y, a_y, a_z * a_z)), thickest_m = hn::Max(all(0.04F) * nearness, all(0.003F));
+    const Floats squared_length = hn::MulAdd(a_x, a_x, hn::MulAdd(a_y, a_y, a_z * a_z)),
+                 thickest_m = hn::Max(all(0.04F) * nearness, all(0.003F));
     const auto thin = excess < thickest_m * thickest_m * squared_length;
     const auto precise = hn::And(variance >= all(0), noise_error < all(worst_error));
     // A few twigs, or a few scan lines that each lie on another thing, always fit some plane that is seen edge on.
@@ -108,7 +118,8 @@ void judge(const RowFits& fits, int columns, bool few_lines, const RangeNoise& n
 
     store(hn::IfThenElse(planar, noise_error, all(never)), errors.noise + column);
     store(hn::IfThenElseZero(planar, misfit), errors.misfit + column);
-    hn::StoreInterleaved4(a_x, a_y, a_z, all(4) * hn::Sqrt(hn::Max(variance, expected)), f32, reinterpret_cast<float*>(planes + column));
+    hn::StoreInterleaved4(a_x, a_y, a_z, all(4) * hn::Sqrt(hn::Max(variance, expected)), f32,
+                          reinterpret_cast<float*>(planes + column));
   }
 }
 
@@ -118,7 +129,8 @@ void offer(BlockErrors errors, std::int32_t first_block, int columns, int stride
     const int steps = (same_row ? 0 : 1) + (shift == 0 ? 0 : 1);
     const Floats noise_weight = all(1.0F + steps), misfit_weight = all(0.25F + 10.0F * steps);
     for (int column = 0; column < columns; column += float_lanes) {
-      const Floats error = hn::MulAdd(load(errors.noise + column + shift), noise_weight, load(errors.misfit + column + shift) * misfit_weight);
+      const Floats error = hn::MulAdd(load(errors.noise + column + shift), noise_weight,
+                                      load(errors.misfit + column + shift) * misfit_weight);
       const Floats best = load(choices.error + column);
       const auto block = hn::IfThenElse(hn::RebindMask(i32, error < best), hn::Iota(i32, first_block + column + shift),
                                         hn::LoadU(i32, choices.block + column));
@@ -141,16 +153,21 @@ HWY_EXPORT(judge);
 HWY_EXPORT(offer);
 
 RowFits::RowFits(const GridShape& shape) : scratch(static_cast<std::size_t>(shape.pitch()) * moment_count) {
-  for (Buffer<float>* array : {&a_x, &a_y, &a_z, &count, &nearness, &variance, &leverage, &fullness}) *array = Buffer<float>(shape.pitch(), 0);
+  for (Buffer<float>* array : {&a_x, &a_y, &a_z, &count, &nearness, &variance, &leverage, &fullness})
+    *array = Buffer<float>(shape.pitch(), 0);
 }
 
-void RowFits::fit(const MomentGrid& grid, int row, Block block) { HWY_DYNAMIC_DISPATCH(fit_row)(grid, row, block, *this); }
+void RowFits::fit(const MomentGrid& grid, int row, Block block) {
+  HWY_DYNAMIC_DISPATCH(fit_row)(grid, row, block, *this);
+}
 
-void judge_row(const RowFits& fits, int columns, bool few_lines, const RangeNoise& noise, Plane* planes, BlockErrors errors) {
+void judge_row(const RowFits& fits, int columns, bool few_lines, const RangeNoise& noise, Plane* planes,
+               BlockErrors errors) {
   HWY_DYNAMIC_DISPATCH(judge)(fits, columns, few_lines, noise, planes, errors);
 }
 
-void offer_blocks(BlockErrors errors, std::int32_t first_block, int columns, int stride, bool same_row, Choices choices) {
+void offer_blocks(BlockErrors errors, std::int32_t first_block, int columns, int stride, bool same_row,
+                  Choices choices) {
   HWY_DYNAMIC_DISPATCH(offer)(errors, first_block, columns, stride, same_row, choices);
 }
 

@@ -45,7 +45,8 @@ struct BlockErrors {
 };
 
 /// Judges a row of fits against the scanner's noise. With `few_lines`, a block spans no more than five scan lines.
-void judge_row(const RowFits& fits, int columns, bool few_lines, const RangeNoise& noise, Plane* planes, BlockErrors errors);
+void judge_row(const RowFits& fits, int columns, bool few_lines, const RangeNoise& noise, Plane* planes,
+               BlockErrors errors);
 
 /// The best block so far for each cell of a row.
 struct Choices {
@@ -55,7 +56,8 @@ struct Choices {
 
 /// Offers each cell of a row the three blocks of a neighbouring row that hold it. `first_block` is the number of that
 /// row's first block. With a stride of 0 it is offered only its own.
-void offer_blocks(BlockErrors errors, std::int32_t first_block, int columns, int stride, bool same_row, Choices choices);
+void offer_blocks(BlockErrors errors, std::int32_t first_block, int columns, int stride, bool same_row,
+                  Choices choices);
 
 /// Columns shrink towards the poles, so a block there takes every `stride`th one and stays about square.
 inline int block_stride(const GridShape& shape, int row) {

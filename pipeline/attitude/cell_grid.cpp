@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-
 #include "sceneprior/core/parallel.hpp"
 
 namespace sceneprior {
@@ -37,8 +36,10 @@ RowPlan plan_grid(const Sightings& sightings, Spacing spacing, std::optional<dou
   const double distinct = static_cast<double>(sightings.all.size()) / spacing.copies;
   const double area = std::max(2 * spacing.azimuth_rad * spacing.elevation_rad,
                                arc * strips * Sightings::strip_rad / std::max(300e3, distinct / 12));
-  double height = std::max({spacing.elevation_rad, spacing.azimuth_rad / 3, std::min(std::sqrt(area), area / spacing.azimuth_rad)});
-  const int strips_per_row = std::max(1, static_cast<int>(std::lround(cell_rad.value_or(height * 1.02) / Sightings::strip_rad)));
+  double height =
+      std::max({spacing.elevation_rad, spacing.azimuth_rad / 3, std::min(std::sqrt(area), area / spacing.azimuth_rad)});
+  const int strips_per_row =
+      std::max(1, static_cast<int>(std::lround(cell_rad.value_or(height * 1.02) / Sightings::strip_rad)));
   height = strips_per_row * Sightings::strip_rad;
   const double width = cell_rad.value_or(std::max({spacing.azimuth_rad, height / 3, area / height}));
 
@@ -73,14 +74,20 @@ std::span<Sighting> without_repeats(std::span<Sighting> row) {
 
 CellGrid make_cell_grid(Sightings sightings, Spacing spacing, std::optional<double> cell_rad) {
   const RowPlan plan = plan_grid(sightings, spacing, cell_rad);
-  CellGrid grid{plan.shape, spacing, std::move(sightings.all), std::vector<std::span<Sighting>>(plan.shape.rows),
-                Buffer<Cell>(plan.shape.size()), Buffer<float>(plan.shape.size()), MomentGrid(plan.shape)};
+  CellGrid grid{plan.shape,
+                spacing,
+                std::move(sightings.all),
+                std::vector<std::span<Sighting>>(plan.shape.rows),
+                Buffer<Cell>(plan.shape.size()),
+                Buffer<float>(plan.shape.size()),
+                MomentGrid(plan.shape)};
   parallel_blocks(grid.shape.rows, rows_per_task(grid.shape), [&](std::size_t begin, std::size_t end) {
     RowPoints points;
-    
+
     for (int row = static_cast<int>(begin); row < end; ++row) {
       const auto start = [&](int index) {
-        return grid.storage.data() + sightings.starts[std::min(plan.first_strip + index * plan.strips_per_row, Sightings::strips)];
+        return grid.storage.data() +
+               sightings.starts[std::min(plan.first_strip + index * plan.strips_per_row, Sightings::strips)];
       };
       grid.returns[row] = {start(row), start(row + 1)};
       if (spacing.copies > 1) grid.returns[row] = without_repeats(grid.returns[row]);

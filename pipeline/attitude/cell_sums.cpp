@@ -47,7 +47,8 @@ void sum_row(const RowPoints& points, int row, CellGrid& grid) {
     std::memcpy(&least, cell.least.data(), sizeof least);
     least = sides < least ? sides : least;
     std::memcpy(cell.least.data(), &least, sizeof least);
-    cell.nearest = std::max(cell.nearest, std::uint64_t{std::bit_cast<std::uint32_t>(returns[index].nearness)} << 32 | index);
+    cell.nearest =
+        std::max(cell.nearest, std::uint64_t{std::bit_cast<std::uint32_t>(returns[index].nearness)} << 32 | index);
   }
 
   double* out = grid.moments.row(row, 0);

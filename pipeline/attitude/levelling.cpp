@@ -16,8 +16,10 @@ bool bunched_around(const std::vector<Vector3>& returns, Vector3 axis) {
   Vector3 sum;
   for (const Vector3 point : returns) sum = sum + normalized(point);
   // A wide scanner that faces along the axis sees nothing behind it; a level one always sees something below.
-  const bool one_sided = std::ranges::all_of(returns, [&](Vector3 point) { return dot(normalized(point), axis) > -0.01; });
-  return norm(sum) > (one_sided ? 0.55 : 0.75) * static_cast<double>(returns.size()) && std::abs(dot(normalized(sum), axis)) > std::cos(radians(25));
+  const bool one_sided =
+      std::ranges::all_of(returns, [&](Vector3 point) { return dot(normalized(point), axis) > -0.01; });
+  return norm(sum) > (one_sided ? 0.55 : 0.75) * static_cast<double>(returns.size()) &&
+         std::abs(dot(normalized(sum), axis)) > std::cos(radians(25));
 }
 
 /// The normal of the largest plane below the viewer that lies within 50 degrees of level, given a rough `up`.
@@ -50,7 +52,8 @@ Vector3 find_ground(const std::vector<Vector3>& returns, Vector3 up) {
     if (dot(normal, up) > std::cos(radians(50)) && std::abs(fit[3]) > 3 * thickness_m) return normal;
     std::erase_if(rest, [&](pcl::index_t index) { return std::ranges::binary_search(inliers, index); });
   }
-  throw FrameError("no floor was found; give the up direction with --up X,Y,Z, or a better guess with --up ground:AXIS");
+  throw FrameError(
+      "no floor was found; give the up direction with --up X,Y,Z, or a better guess with --up ground:AXIS");
 }
 
 }  // namespace
@@ -72,20 +75,24 @@ Vector3 find_up(const std::vector<Vector3>& returns, const AttitudeOptions& opti
   Vector3 direction = normalized(up.direction.value_or(Vector3{0, 0, 1}));
   if (!up.direction && bunched_around(returns, direction)) {
     // A camera that looks along z has y down; one that looks along -z, as in OpenGL, has y up.
-    const bool along_z = std::ranges::count_if(returns, [](Vector3 point) { return point.z > 0; }) > std::ssize(returns) / 2;
+    const bool along_z =
+        std::ranges::count_if(returns, [](Vector3 point) { return point.z > 0; }) > std::ssize(returns) / 2;
     if (up.from_ground) {
       direction = {0, along_z ? -1.0 : 1.0, 0};
     } else if (!options.trust_frame) {
-      throw FrameError(std::string("its sight lines bunch around z, as in a camera's frame, so z is probably not up; give "
-                                   "--up ground to find the floor, --up ") +
-                       (along_z ? "-y" : "y") + " for a level camera, or --up z if z is up after all");
+      throw FrameError(
+          std::string("its sight lines bunch around z, as in a camera's frame, so z is probably not up; give "
+                      "--up ground to find the floor, --up ") +
+          (along_z ? "-y" : "y") + " for a level camera, or --up z if z is up after all");
     }
   }
   return up.from_ground ? find_ground(returns, direction) : direction;
 }
 
 Matrix3 levelled_from_file(Vector3 up, Handedness handedness) {
-  const Vector3 across = std::abs(up.x) > 0.6 ? Vector3{0, 1, 0} : std::abs(up.y) > 0.6 ? Vector3{0, 0, 1} : Vector3{1, 0, 0};
+  const Vector3 across = std::abs(up.x) > 0.6   ? Vector3{0, 1, 0}
+                         : std::abs(up.y) > 0.6 ? Vector3{0, 0, 1}
+                                                : Vector3{1, 0, 0};
   const Vector3 ahead = normalized(across - dot(across, up) * up);
   return {{ahead, (handedness == Handedness::right ? 1 : -1) * cross(up, ahead), up}};
 }

@@ -9,7 +9,8 @@ namespace sceneprior {
 /// About `count` returns, spread over the file, with a range between the limits (in the file's units).
 std::vector<Vector3> sample_returns(const Scan& scan, std::size_t count, Range range);
 
-/// The unit vector that points up, in the file's axes, from returns in metres. Throws FrameError where it cannot be told.
+/// The unit vector that points up, in the file's axes, from returns in metres. Throws FrameError where it cannot be
+/// told.
 Vector3 find_up(const std::vector<Vector3>& returns, const AttitudeOptions& options);
 
 /// Turns the file's axes into right-handed ones with z up.

@@ -54,7 +54,8 @@ class BallPatches {
       const Sighting point{points.x[index], points.y[index], points.z[index], points.nearness[index]};
       const Eigen::Vector3f& normal = normals_[numbers_.at(key(point))];
       normals.x[index] = normal.x(), normals.y[index] = normal.y(), normals.z[index] = normal.z();
-      if (normals.patch_rad != nullptr) normals.patch_rad[index] = 2 * std::atan(static_cast<float>(radius_m_) * point.nearness);
+      if (normals.patch_rad != nullptr)
+        normals.patch_rad[index] = 2 * std::atan(static_cast<float>(radius_m_) * point.nearness);
     }
   }
 
@@ -75,12 +76,15 @@ class BallPatches {
     const Eigen::Matrix3d sights = moments.topLeftCorner<3, 3>();
     const Eigen::Vector3d products = moments.topRightCorner<3, 1>(), plane = sights.ldlt().solve(products);
     const double count = sights.trace(), nearness = std::sqrt(moments(3, 3) / count);
-    const Eigen::Vector3d spreads = Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>(sights / count, Eigen::EigenvaluesOnly).eigenvalues();
-    const bool spread_both_ways = count > fewest_returns - 0.5 && spreads[0] > std::max(square(0.3 * step_rad), square(0.05) * spreads[1]);
+    const Eigen::Vector3d spreads =
+        Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>(sights / count, Eigen::EigenvaluesOnly).eigenvalues();
+    const bool spread_both_ways =
+        count > fewest_returns - 0.5 && spreads[0] > std::max(square(0.3 * step_rad), square(0.05) * spreads[1]);
     const double variance = (moments(3, 3) - plane.dot(products)) / (count - 3);
     const double excess = variance - 2 * square(noise.sd_m(static_cast<float>(nearness)) * square(nearness));
     const bool thin = excess < square(0.1 * radius_m_ * nearness) * plane.squaredNorm();
-    return spread_both_ways && thin ? Eigen::Vector3f(plane.cast<float>()) : Eigen::Vector3f::Constant(std::numeric_limits<float>::quiet_NaN());
+    return spread_both_ways && thin ? Eigen::Vector3f(plane.cast<float>())
+                                    : Eigen::Vector3f::Constant(std::numeric_limits<float>::quiet_NaN());
   }
 
   double radius_m_;

@@ -82,9 +82,11 @@ OptionTable AttitudeOptions::table() {
 void AttitudeOptions::validate() const {
   validated(*this);
   if (patch.width_deg && patch.radius_m) throw UsageError("--patch: give a width or a radius, not both");
-  if (min_range_m && max_range_m && *min_range_m >= *max_range_m) throw UsageError("--min-range must be below --max-range");
+  if (min_range_m && max_range_m && *min_range_m >= *max_range_m)
+    throw UsageError("--min-range must be below --max-range");
   if (std::size_t{1} * elevation_bins * (slant_bins * tilt_bins + inclination_bins) > limits::histogram_cells) {
-    throw UsageError(fmt::format("the histogram may have at most {}; ask for fewer", counted(limits::histogram_cells, "bin")));
+    throw UsageError(
+        fmt::format("the histogram may have at most {}; ask for fewer", counted(limits::histogram_cells, "bin")));
   }
 }
 

@@ -30,10 +30,13 @@ std::optional<Support> flat_cell(const MomentGrid& grid, int row, int column, co
   const auto m = [&](Moment moment) { return grid.row(row, moment)[column]; };
   const double count = m(xx) + m(yy) + m(zz);
   if (count < 5.5) return std::nullopt;
-  const double nearness = std::sqrt(m(ww) / count), weight = 1 / square(noise.sd_m(static_cast<float>(nearness)) * square(nearness));
-  const Support cell = Support().plus({weight * Eigen::Matrix3d{{m(xx), m(xy), m(xz)}, {m(xy), m(yy), m(yz)}, {m(xz), m(yz), m(zz)}},
-                                       weight * Eigen::Vector3d(m(xw), m(yw), m(zw)), weight * m(ww)});
-  return cell.residual > -1 && cell.residual < 1.2 * (count - 3) + 3 * std::sqrt(2 * (count - 3)) ? std::optional(cell) : std::nullopt;
+  const double nearness = std::sqrt(m(ww) / count),
+               weight = 1 / square(noise.sd_m(static_cast<float>(nearness)) * square(nearness));
+  const Support cell =
+      Support().plus({weight * Eigen::Matrix3d{{m(xx), m(xy), m(xz)}, {m(xy), m(yy), m(yz)}, {m(xz), m(yz), m(zz)}},
+                      weight * Eigen::Vector3d(m(xw), m(yw), m(zw)), weight * m(ww)});
+  return cell.residual > -1 && cell.residual < 1.2 * (count - 3) + 3 * std::sqrt(2 * (count - 3)) ? std::optional(cell)
+                                                                                                  : std::nullopt;
 }
 
 }  // namespace
@@ -46,13 +49,17 @@ PlanarRegions::PlanarRegions(const MomentGrid& grid, const RangeNoise& noise) : 
   const int size = shape.rows * columns_;
   std::vector<std::optional<Support>> cells(size);
   parallel_blocks(size, 1024, [&](std::size_t begin, std::size_t end) {
-    for (int cell = static_cast<int>(begin); cell < end; ++cell) cells[cell] = flat_cell(grid, cell / columns_, cell % columns_, noise);
+    for (int cell = static_cast<int>(begin); cell < end; ++cell)
+      cells[cell] = flat_cell(grid, cell / columns_, cell % columns_, noise);
   });
   const auto around = [&](int cell, int reach, const auto& visit) {
-    for (int row = std::max(cell / columns_ - reach, 0); row <= std::min(cell / columns_ + reach, shape.rows - 1); ++row) {
+    for (int row = std::max(cell / columns_ - reach, 0); row <= std::min(cell / columns_ + reach, shape.rows - 1);
+         ++row) {
       for (int column = cell % columns_ - reach; column <= cell % columns_ + reach; ++column) {
-        if (column >= 0 && column < columns_) visit(row * columns_ + column);
-        else if (shape.closed) visit(row * columns_ + (column + 2 * columns_) % columns_);
+        if (column >= 0 && column < columns_)
+          visit(row * columns_ + column);
+        else if (shape.closed)
+          visit(row * columns_ + (column + 2 * columns_) % columns_);
       }
     }
   };
@@ -67,15 +74,18 @@ PlanarRegions::PlanarRegions(const MomentGrid& grid, const RangeNoise& noise) : 
       around(members[next], 1, [&](int cell) {
         if (!cells[cell] || owners[cell] != unclaimed || std::exchange(tried_by[cell], seed) == seed) return;
         const Support larger = whole.plus(*cells[cell]);
-        if (larger.residual - whole.residual - cells[cell]->residual < most_added) whole = larger, members.push_back(cell);
+        if (larger.residual - whole.residual - cells[cell]->residual < most_added)
+          whole = larger, members.push_back(cell);
       });
     }
     if (members.size() < fewest_cells) continue;
     for (const int cell : members) owners[cell] = static_cast<int>(regions_.size());
     const Eigen::Vector3f plane = whole.plane().cast<float>();
     const double error = whole.sights.llt().solve(Eigen::Matrix3d::Identity()).trace() / plane.squaredNorm();
-    regions_.push_back({{plane.x(), plane.y(), plane.z()}, static_cast<float>(error),
-                        static_cast<float>(std::sqrt(static_cast<double>(members.size()) * shape.column_rad * shape.row_rad))});
+    regions_.push_back(
+        {{plane.x(), plane.y(), plane.z()},
+         static_cast<float>(error),
+         static_cast<float>(std::sqrt(static_cast<double>(members.size()) * shape.column_rad * shape.row_rad))});
   }
 
   nearby_.assign(size, {unclaimed, unclaimed, unclaimed});
@@ -83,7 +93,8 @@ PlanarRegions::PlanarRegions(const MomentGrid& grid, const RangeNoise& noise) : 
     for (int cell = 0; cell < size; ++cell) {
       if (owners[cell] == unclaimed) continue;
       around(cell, reach, [&](int other) {
-        const auto slot = std::ranges::find_if(nearby_[other], [&](int held) { return held == unclaimed || held == owners[cell]; });
+        const auto slot =
+            std::ranges::find_if(nearby_[other], [&](int held) { return held == unclaimed || held == owners[cell]; });
         if (slot != nearby_[other].end()) *slot = owners[cell];
       });
     }

@@ -7,7 +7,8 @@
 
 namespace sceneprior {
 
-/// A normal of any length and sign for each return of a row, and the width of its patch. `x` is NaN where there is none.
+/// A normal of any length and sign for each return of a row, and the width of its patch. `x` is NaN where there is
+/// none.
 struct RowNormals {
   float *x, *y, *z, *patch_rad;
 };

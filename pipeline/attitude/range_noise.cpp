@@ -81,7 +81,8 @@ std::vector<ByRange::Estimate> scatter_by_range(const MomentGrid& grid) {
   const std::vector<ByRange::Estimate> measured = estimates;
   for (ByRange::Estimate& estimate : estimates) {
     for (const ByRange::Estimate& other : measured) {
-      estimate.value = std::min(estimate.value, 2 * other.value * square(std::max(1.0, estimate.range_m / other.range_m)));
+      estimate.value =
+          std::min(estimate.value, 2 * other.value * square(std::max(1.0, estimate.range_m / other.range_m)));
     }
   }
   return estimates;
@@ -99,7 +100,8 @@ std::vector<ByRange::Estimate> steps_by_range(const std::vector<Vector3>& return
     const auto level = levels.find(point.z), next = std::next(level);
     if (level == levels.begin() || next == levels.end()) continue;
     const double step = std::min(next->first - point.z, point.z - std::prev(level)->first);
-    if (level->second > 1 && step < 0.05 * std::abs(point.z)) steps.add(1 / norm(point), step * norm(point) / std::abs(point.z));
+    if (level->second > 1 && step < 0.05 * std::abs(point.z))
+      steps.add(1 / norm(point), step * norm(point) / std::abs(point.z));
   }
   return steps.quantiles(0.5);
 }

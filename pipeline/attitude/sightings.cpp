@@ -25,7 +25,8 @@ struct Levelled {
 
   HWY_INLINE Levelled(const Scan& scan, std::size_t index, const std::array<float, 9>& matrix) {
     const Floats a = load(&scan.x[index]), b = load(&scan.y[index]), c = load(&scan.z[index]);
-    const auto along = [&](const float* row) HWY_ATTR { return hn::MulAdd(a, all(row[0]), hn::MulAdd(b, all(row[1]), c * all(row[2]))); };
+    const auto along = [&](const float* row)
+                           HWY_ATTR { return hn::MulAdd(a, all(row[0]), hn::MulAdd(b, all(row[1]), c * all(row[2]))); };
     x = along(&matrix[0]), y = along(&matrix[3]), z = along(&matrix[6]);
     level_squared = hn::MulAdd(x, x, y * y);
     range = hn::Sqrt(hn::MulAdd(z, z, level_squared));
@@ -54,7 +55,8 @@ void find_strips(const Scan& scan, std::array<float, 9> matrix, Range range_m, s
       const auto dropped = hn::IfThenElse(present, hn::Set(i32, out_of_range_strip), hn::Set(i32, missing_strip));
       const Floats elevation = angle_of(point.z, hn::Sqrt(point.level_squared));
       hn::Store(hn::IfThenElse(kept, bin(elevation, pi_f, Sightings::strips), dropped), i32, strip + index);
-      hn::Store(hn::IfThenElse(kept, bin(angle_of(point.y, point.x), 2 * pi_f, Sightings::sectors), hn::Set(i32, Sightings::sectors)),
+      hn::Store(hn::IfThenElse(kept, bin(angle_of(point.y, point.x), 2 * pi_f, Sightings::sectors),
+                               hn::Set(i32, Sightings::sectors)),
                 i32, sector + index);
     }
     for (int index = 0; index < count; ++index) {
@@ -95,7 +97,8 @@ Sightings sort_into_strips(const Scan& scan, const Matrix3& levelled, Range rang
     find_strips(scan, matrix, range_m, begin, end, strips.data(), blocks[begin / block]);
   });
 
-  Sightings result{.starts = std::vector<std::uint32_t>(Sightings::strips + 1), .sector_used = std::vector<bool>(Sightings::sectors)};
+  Sightings result{.starts = std::vector<std::uint32_t>(Sightings::strips + 1),
+                   .sector_used = std::vector<bool>(Sightings::sectors)};
   std::uint32_t total = 0;
   for (int strip = 0; strip < Sightings::strips; ++strip) {
     for (Census& census : blocks) total += std::exchange(census.counts[strip], total);

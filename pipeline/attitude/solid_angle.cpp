@@ -43,7 +43,8 @@ struct Line {
       if (index == 0 || joined[index - 1] == 0) stop.low = extend(stop.low, -half_step(index, 1));
       if (index + 1 < count) {
         const int gap = stops[index + 1].cell - stop.cell;
-        joined[index] = gap <= 3 || (gap <= widest_cells && gap <= 4 * std::max(spacing(index, -1), spacing(index + 1, 1)));
+        joined[index] =
+            gap <= 3 || (gap <= widest_cells && gap <= 4 * std::max(spacing(index, -1), spacing(index + 1, 1)));
       }
       if (joined[index] != 0) {
         stop.high = stops[index + 1].low = (stop.high + stops[index + 1].low) / 2;
@@ -68,7 +69,9 @@ void share_row(const CellGrid& grid, int row, Line& line, float* widths, int* ow
   }
   // A closed row sees a few of its own stops again beyond each end.
   const int count = static_cast<int>(line.stops.size()), extra = shape.closed ? std::min(count, 6) : 0;
-  const auto shifted = [](Line::Stop stop, int by) { return Line::Stop{stop.cell + by, stop.low + by, stop.high + by}; };
+  const auto shifted = [](Line::Stop stop, int by) {
+    return Line::Stop{stop.cell + by, stop.low + by, stop.high + by};
+  };
   line.stops.insert(line.stops.begin(), extra, {});
   for (int index = 0; index < extra; ++index) {
     line.stops[index] = shifted(line.stops[count + index], -shape.columns);
@@ -104,7 +107,8 @@ void share_column(const CellGrid& grid, int column, Line& line, const Buffer<int
     const auto angle = static_cast<float>(by * shape.row_rad);
     return std::clamp(z + angle * std::sqrt(std::max(0.0F, 1 - z * z)), -1.0F, 1.0F);
   });
-  for (const Line::Stop& stop : line.stops) heights[stop.cell * pitch + GridShape::halo + column] = stop.high - stop.low;
+  for (const Line::Stop& stop : line.stops)
+    heights[stop.cell * pitch + GridShape::halo + column] = stop.high - stop.low;
 }
 
 }  // namespace
@@ -115,11 +119,13 @@ Buffer<float> cell_solid_angles(const CellGrid& grid) {
   Buffer<int> owners(shape.size());
   parallel_blocks(shape.rows, rows_per_task(shape), [&](std::size_t begin, std::size_t end) {
     Line line;
-    for (int row = static_cast<int>(begin); row < end; ++row) share_row(grid, row, line, &areas[shape.at(row)], &owners[shape.at(row)]);
+    for (int row = static_cast<int>(begin); row < end; ++row)
+      share_row(grid, row, line, &areas[shape.at(row)], &owners[shape.at(row)]);
   });
   parallel_blocks(shape.columns, 64, [&](std::size_t begin, std::size_t end) {
     Line line;
-    for (int column = static_cast<int>(begin); column < end; ++column) share_column(grid, column, line, owners, heights);
+    for (int column = static_cast<int>(begin); column < end; ++column)
+      share_column(grid, column, line, owners, heights);
   });
   parallel_blocks(shape.rows, rows_per_task(shape), [&](std::size_t begin, std::size_t end) {
     std::vector<std::array<float, 2>> owned;
@@ -127,7 +133,8 @@ Buffer<float> cell_solid_angles(const CellGrid& grid) {
       owned.assign(shape.columns, {});
       const std::size_t start = shape.at(row);
       for (int column = 0; column < shape.columns; ++column) {
-        if (const int owner = owners[start + column]; owner != unowned) owned[owner][0] += heights[start + column], ++owned[owner][1];
+        if (const int owner = owners[start + column]; owner != unowned)
+          owned[owner][0] += heights[start + column], ++owned[owner][1];
       }
       for (int column = 0; column < shape.columns; ++column) {
         const auto [height, cells] = owned[column];

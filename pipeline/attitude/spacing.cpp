@@ -23,8 +23,10 @@ Neighbours find_neighbours(const Sightings& sightings, int strip, Sighting query
     const auto steep = static_cast<float>(0.4 * (1 - square(sight.z)));
     for (const Sighting& point : sightings.between(other, other + 1)) {
       // Most are ruled out here, as too far to be the one beside and too level to be the one above.
-      const float dx = point.x - query.x, dy = point.y - query.y, dz = point.z - query.z, squared = dx * dx + dy * dy + dz * dz;
-      if (squared > square(found.azimuth_rad) && (dz * dz < steep * squared || squared > square(found.elevation_rad))) continue;
+      const float dx = point.x - query.x, dy = point.y - query.y, dz = point.z - query.z,
+                  squared = dx * dx + dy * dy + dz * dz;
+      if (squared > square(found.azimuth_rad) && (dz * dz < steep * squared || squared > square(found.elevation_rad)))
+        continue;
       if (point == query) ++found.copies;
       const Vector3 offset = point.sight() - sight;
       const double across = std::abs(dot(offset, beside)), down = std::abs(dot(offset, above));
@@ -35,7 +37,8 @@ Neighbours find_neighbours(const Sightings& sightings, int strip, Sighting query
     }
   };
   search(strip);
-  for (int step = 1; (step - 1) * Sightings::strip_rad < std::max(found.elevation_rad, 0.7 * found.azimuth_rad); ++step) {
+  for (int step = 1; (step - 1) * Sightings::strip_rad < std::max(found.elevation_rad, 0.7 * found.azimuth_rad);
+       ++step) {
     search(strip + step);
     search(strip - step);
   }
@@ -61,9 +64,11 @@ Spacing estimate_spacing(const Sightings& sightings) {
 
   std::vector<double> beside(queries), above(queries), copies(queries);
   parallel_for(queries, [&](std::size_t index) {
-    const auto place = static_cast<std::size_t>(wrap(static_cast<double>(index) * std::numbers::phi + 0.5, 1) * static_cast<double>(pool.size()));
+    const auto place = static_cast<std::size_t>(wrap(static_cast<double>(index) * std::numbers::phi + 0.5, 1) *
+                                                static_cast<double>(pool.size()));
     const auto after = std::ranges::upper_bound(sightings.starts, &pool[place] - sightings.all.data());
-    const Neighbours found = find_neighbours(sightings, static_cast<int>(after - sightings.starts.begin()) - 1, pool[place]);
+    const Neighbours found =
+        find_neighbours(sightings, static_cast<int>(after - sightings.starts.begin()) - 1, pool[place]);
     beside[index] = found.azimuth_rad, above[index] = found.elevation_rad, copies[index] = found.copies;
   });
 

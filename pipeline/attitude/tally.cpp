@@ -35,17 +35,21 @@ void find_bins(const RowPoints& points, RowNormals normals, const AttitudeOption
     Floats a_x = load(normals.x + index), a_y = load(normals.y + index), a_z = load(normals.z + index);
     const auto fitted = hn::IsFinite(a_x);
     const Floats outwards = hn::MulAdd(a_x, x, a_y * y), along = hn::MulAdd(a_z, z, outwards);
-    const Floats sign = hn::CopySign(all(1), along), level_squared = hn::MulAdd(x, x, y * y), level = hn::Sqrt(level_squared);
+    const Floats sign = hn::CopySign(all(1), along), level_squared = hn::MulAdd(x, x, y * y),
+                 level = hn::Sqrt(level_squared);
     // The normal's parts along `right` and `above`, both times the cosine of the elevation.
-    const Floats right = sign * hn::MulSub(a_x, y, a_y * x), above = sign * hn::MulSub(a_z, level_squared, outwards * z);
+    const Floats right = sign * hn::MulSub(a_x, y, a_y * x),
+                 above = sign * hn::MulSub(a_z, level_squared, outwards * z);
     const Floats slant = angle_of(hn::Sqrt(hn::MulAdd(right, right, above * above)), hn::Abs(along) * level);
     const Floats lean = angle_of(hn::Sqrt(hn::MulAdd(a_x, a_x, a_y * a_y)), hn::Neg(sign * a_z));
 
     const Floats start = band_of(angle_of(z, level)) * all(band_size);
     const Floats attitude = hn::MulAdd(slant_of(slant), all(tilts.count), tilt_of(angle_of(above, right)));
     const Floats inclination = lean_of(lean) + all(slants.count * tilts.count);
-    hn::StoreU(hn::ConvertTo(i32, start + hn::IfThenElse(fitted, attitude, all(band_size - 2))), i32, attitudes + index);
-    hn::StoreU(hn::ConvertTo(i32, start + hn::IfThenElse(fitted, inclination, all(band_size - 1))), i32, inclinations + index);
+    hn::StoreU(hn::ConvertTo(i32, start + hn::IfThenElse(fitted, attitude, all(band_size - 2))), i32,
+               attitudes + index);
+    hn::StoreU(hn::ConvertTo(i32, start + hn::IfThenElse(fitted, inclination, all(band_size - 1))), i32,
+               inclinations + index);
   }
 }
 
@@ -64,7 +68,8 @@ void tally_attitudes(const CellGrid& grid, const Buffer<float>& solid_angles, co
   constexpr double units_per_steradian = 0x1p48;
   const GridShape& shape = grid.shape;
   const Axis bands = Axis::elevation(options.elevation_bins);
-  const int attitude_bins = options.slant_bins * options.tilt_bins, band_size = attitude_bins + options.inclination_bins + 2;
+  const int attitude_bins = options.slant_bins * options.tilt_bins,
+            band_size = attitude_bins + options.inclination_bins + 2;
   const auto bands_of = [&](std::size_t begin, std::size_t end) {
     const auto band = [&](std::size_t row, double margin_deg) {
       return bands.bin(degrees(shape.first_elevation_rad + static_cast<double>(row) * shape.row_rad) + margin_deg);
@@ -107,7 +112,8 @@ void tally_attitudes(const CellGrid& grid, const Buffer<float>& solid_angles, co
   for (int band = lowest; band < highest; ++band) {
     const std::int64_t* sums = &totals[static_cast<std::size_t>(band - lowest) * band_size];
     std::transform(sums, sums + attitude_bins, &result.attitude[band * attitude_bins], steradians);
-    std::transform(sums + attitude_bins, sums + band_size - 2, &result.inclination[band * options.inclination_bins], steradians);
+    std::transform(sums + attitude_bins, sums + band_size - 2, &result.inclination[band * options.inclination_bins],
+                   steradians);
     result.rejected[band] = steradians(sums[band_size - 1]);
   }
 }

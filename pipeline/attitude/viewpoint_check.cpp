@@ -24,7 +24,9 @@ bool hidden(const CellGrid& grid, int row, int column, Sighting point, int size)
   const auto in_pane = [&](int pane, const auto& visit) {
     for (int y = top + pane / panes * size, bottom = y + size; y < bottom; ++y) {
       for (int x = left + pane % panes * size, right = x + size; x < right; ++x) {
-        const Cell& cell = grid.cells[shape.at(y, x < 0 ? x + shape.columns : x < shape.columns ? x : x - shape.columns)];
+        const Cell& cell = grid.cells[shape.at(y, x < 0               ? x + shape.columns
+                                                  : x < shape.columns ? x
+                                                                      : x - shape.columns)];
         visit(cell, y);
       }
     }
@@ -33,7 +35,10 @@ bool hidden(const CellGrid& grid, int row, int column, Sighting point, int size)
   for (int pane = 0; pane < panes * panes; ++pane) {
     Cell front_cell{};
     int front_row = 0;
-    in_pane(pane, [&](const Cell& cell, int y) { front_row = cell.nearest > front_cell.nearest ? y : front_row, front_cell.nearest = std::max(front_cell.nearest, cell.nearest); });
+    in_pane(pane, [&](const Cell& cell, int y) {
+      front_row = cell.nearest > front_cell.nearest ? y : front_row,
+      front_cell.nearest = std::max(front_cell.nearest, cell.nearest);
+    });
     if (front_cell.nearness() <= point.nearness) return false;
     const Sighting nearest = grid.returns[front_row][front_cell.nearest_return()];
     front.row(pane) << nearest.x, nearest.y, nearest.z, nearest.nearness;
@@ -42,7 +47,8 @@ bool hidden(const CellGrid& grid, int row, int column, Sighting point, int size)
   const Eigen::Vector3d plane = moments.topLeftCorner<3, 3>().ldlt().solve(moments.topRightCorner<3, 1>());
   const double surface = plane.dot(Eigen::Vector3d(point.x, point.y, point.z));
   const double scatter = (front.leftCols<3>() * plane - front.col(3)).norm() / panes;
-  if (!(scatter < 0.005 * surface && surface - point.nearness > std::max(0.05 * surface, 0.15 * square(surface)))) return false;
+  if (!(scatter < 0.005 * surface && surface - point.nearness > std::max(0.05 * surface, 0.15 * square(surface))))
+    return false;
 
   // A thick hedge has a smooth front too, but no empty space behind it.
   int on_surface = 0, just_behind = 0;
@@ -69,7 +75,8 @@ void check_distance(const std::vector<Vector3>& returns_m) {
   const auto within_reach = std::ranges::count_if(returns_m, [](Vector3 point) { return norm(point) < 60; });
   if (nearest > 25 * reach || within_reach < std::ssize(returns_m) / 20 + 1) {
     throw FrameError(fmt::format(
-        "its points lie far from the viewpoint (the nearest at {:.0f} m), so it was plainly not seen from there; give the scanner's "
+        "its points lie far from the viewpoint (the nearest at {:.0f} m), so it was plainly not seen from there; give "
+        "the scanner's "
         "place with --viewpoint X,Y,Z or --poses, or the file's unit with --units (--trust-frame overrides this)",
         nearest));
   }
@@ -83,7 +90,8 @@ void check_line_of_sight(const CellGrid& grid) {
   parallel_blocks(queries, 64, [&](std::size_t begin, std::size_t end) {
     RowPoints unpacked;
     for (std::size_t query = begin; query < end; ++query) {
-      const auto place = static_cast<std::size_t>(wrap(static_cast<double>(query) * std::numbers::phi, 1) * static_cast<double>(ends.back()));
+      const auto place = static_cast<std::size_t>(wrap(static_cast<double>(query) * std::numbers::phi, 1) *
+                                                  static_cast<double>(ends.back()));
       const int row = static_cast<int>(std::ranges::upper_bound(ends, place) - ends.begin());
       const std::span<Sighting> point = grid.returns[row].last(ends[row] - place).first(1);
       unpacked.unpack(point, grid.shape.first_azimuth_rad, grid.shape.column_rad, grid.shape.columns);
@@ -95,7 +103,8 @@ void check_line_of_sight(const CellGrid& grid) {
   if (behind > queries / 20) {
     throw FrameError(fmt::format(
         "{}% of its points lie behind other surfaces, so it was merged from several stations or not seen from the "
-        "assumed viewpoint; give one file a station, each with its --viewpoint X,Y,Z or --poses (--trust-frame overrides this)",
+        "assumed viewpoint; give one file a station, each with its --viewpoint X,Y,Z or --poses (--trust-frame "
+        "overrides this)",
         100 * behind / queries));
   }
 }

@@ -59,9 +59,13 @@ double through(const Curve& curve, double value) { return curve ? curve(value) :
 
 }  // namespace
 
-double srgb_to_linear(double value) { return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4); }
+double srgb_to_linear(double value) {
+  return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
+}
 
-double linear_to_srgb(double light) { return light <= 0.0031308 ? light * 12.92 : 1.055 * std::pow(light, 1 / 2.4) - 0.055; }
+double linear_to_srgb(double light) {
+  return light <= 0.0031308 ? light * 12.92 : 1.055 * std::pow(light, 1 / 2.4) - 0.055;
+}
 
 Image::Image(Pixels pixels, const Encoding& encoding) : pixels_(std::move(pixels)) {
   const int colours = pixels_.channels >= 3 ? 3 : 1;
@@ -119,8 +123,7 @@ void Image::read(int x, int y, std::span<float> luminance) const {
     decode<float32>(pixel, channels, luminance, opaque_,
                     [weights = weights_](int channel, float value) { return weights[channel] * value; });
   }
-
-  }
+}
 
 void Image::prefetch(int x, int y, int count) const {
   constexpr int cache_line = 64;

@@ -57,7 +57,8 @@ void parallel_blocks(std::size_t count, std::size_t block, const std::function<v
 }
 
 void with_threads(int threads, const std::function<void()>& work, const std::function<void()>& poll) {
-  const std::shared_ptr<void> restore(nullptr, [outer = std::exchange(current_poll, &poll)](void*) { current_poll = outer; });
+  const std::shared_ptr<void> restore(nullptr,
+                                      [outer = std::exchange(current_poll, &poll)](void*) { current_poll = outer; });
   if (threads == 0) return work();
   tbb::task_arena(std::min(threads, tbb::info::default_concurrency())).execute(work);
 }

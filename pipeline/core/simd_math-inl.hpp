@@ -69,7 +69,8 @@ HWY_INLINE Floats cosine_near_zero(Floats x) {
 HWY_INLINE Floats exp_below_zero(Floats x) {
   const Floats scaled = hn::Max(x, all(-40)) * all(std::numbers::log2e_v<float>);
   const auto whole = hn::NearestInt(scaled);
-  const Floats fraction = polynomial(scaled - hn::ConvertTo(f32, whole), 1.3400432e-3F, 9.6760367e-3F, 5.5503272e-2F, 0.24022107F, 0.69314719F, 1.0F);
+  const Floats fraction = polynomial(scaled - hn::ConvertTo(f32, whole), 1.3400432e-3F, 9.6760367e-3F, 5.5503272e-2F,
+                                     0.24022107F, 0.69314719F, 1.0F);
   return hn::BitCast(f32, hn::BitCast(i32, fraction) + hn::ShiftLeft<23>(whole));
 }
 

@@ -17,7 +17,8 @@ std::string plain_label(std::string_view cell, char decimal_mark) {
   if (is_blank(cell)) return "";
   cell = trimmed(cell);
   // Whole numbers keep their spelling, since 007 and 7 may be two people.
-  const std::optional<double> number = cell.find(decimal_mark) == std::string_view::npos ? std::nullopt : parse_number(cell, decimal_mark);
+  const std::optional<double> number =
+      cell.find(decimal_mark) == std::string_view::npos ? std::nullopt : parse_number(cell, decimal_mark);
   return number ? fmt::to_string(*number) : std::string(cell);
 }
 
@@ -25,7 +26,8 @@ std::string plain_label(std::string_view cell, char decimal_mark) {
 
 bool is_blank(std::string_view cell) {
   const std::string word = lower_case(trimmed(cell));
-  return word.empty() || word == "na" || word == "n/a" || word == "#n/a" || word == "nan" || word == "<na>" || word == "null";
+  return word.empty() || word == "na" || word == "n/a" || word == "#n/a" || word == "nan" || word == "<na>" ||
+         word == "null";
 }
 
 std::string column_key(std::string_view name) {
@@ -39,9 +41,11 @@ Numbers::Numbers(std::vector<double> values) {
   *this = {*kept, kept};
 }
 
-Column::Column(std::string_view title, Numbers values) : name(title), key(column_key(title)), numbers(std::move(values)) {}
+Column::Column(std::string_view title, Numbers values)
+    : name(title), key(column_key(title)), numbers(std::move(values)) {}
 
-Column::Column(std::string_view title, std::vector<std::string> cells) : name(title), key(column_key(title)), numeric(false) {
+Column::Column(std::string_view title, std::vector<std::string> cells)
+    : name(title), key(column_key(title)), numeric(false) {
   const auto kept = std::make_shared<const std::vector<std::string>>(std::move(cells));
   text.assign(kept->begin(), kept->end());
   text_owner = kept;
@@ -91,16 +95,19 @@ Numbers Table::numbers(const Column& column) const {
       if (!value && !is_blank(cell)) {
         const char other = decimal_mark == '.' ? ',' : '.';
         reject(column, row,
-               parse_number(cell, other) ? fmt::format("has a '{}' that may mark decimals or thousands; write all numbers "
-                                                       "one way, and say which with --decimal point|comma", other)
-                                         : "is not a number; correct it, or leave the cell empty");
+               parse_number(cell, other)
+                   ? fmt::format("has a '{}' that may mark decimals or thousands; write all numbers "
+                                 "one way, and say which with --decimal point|comma",
+                                 other)
+                   : "is not a number; correct it, or leave the cell empty");
       }
       parsed[row] = value.value_or(missing);
     }
     values = std::move(parsed);
   }
   const auto infinite = std::ranges::find_if(values, [](double value) { return std::isinf(value); });
-  if (infinite != values.end()) reject(column, infinite - values.begin(), "is infinite; correct it, or leave the cell empty");
+  if (infinite != values.end())
+    reject(column, infinite - values.begin(), "is infinite; correct it, or leave the cell empty");
   return values;
 }
 
@@ -133,7 +140,8 @@ Table Table::with_rows(const std::vector<std::size_t>& kept) const {
   Table table{{}, source, lines.empty() ? kept : pick(lines), decimal_mark};
   if (lines.empty()) std::ranges::for_each(table.lines, [](std::size_t& row) { ++row; });
   for (const Column& column : columns) {
-    table.columns.push_back(column.numeric ? Column(column.name, pick(column.numbers)) : Column(column.name, pick(column.text), column.text_owner));
+    table.columns.push_back(column.numeric ? Column(column.name, pick(column.numbers))
+                                           : Column(column.name, pick(column.text), column.text_owner));
     table.columns.back().key = column.key;
   }
   return table;
@@ -141,7 +149,8 @@ Table Table::with_rows(const std::vector<std::size_t>& kept) const {
 
 std::pair<std::string, std::string> split_assignment(std::string_view text, std::string_view option) {
   const std::size_t equals = text.find('=');
-  if (equals == std::string_view::npos || equals == 0) throw UsageError(fmt::format("--{} {}: write it as NAME=VALUE", option, text));
+  if (equals == std::string_view::npos || equals == 0)
+    throw UsageError(fmt::format("--{} {}: write it as NAME=VALUE", option, text));
   return {std::string(trimmed(text.substr(0, equals))), std::string(trimmed(text.substr(equals + 1)))};
 }
 
@@ -154,9 +163,11 @@ OptionTable TableOptions::table() {
 
 Table TableOptions::apply(Table table) const {
   const auto by_header = [&](const std::string& header, std::string_view option) -> std::size_t {
-    const auto found = std::ranges::find(table.columns, column_key(header), [](const Column& column) { return column_key(column.name); });
+    const auto found = std::ranges::find(table.columns, column_key(header),
+                                         [](const Column& column) { return column_key(column.name); });
     if (found == table.columns.end()) {
-      throw Error(fmt::format("{}: --{} names '{}', and there is no such column; check its spelling", table.source, option, header));
+      throw Error(fmt::format("{}: --{} names '{}', and there is no such column; check its spelling", table.source,
+                              option, header));
     }
     return found - table.columns.begin();
   };

@@ -40,7 +40,7 @@ std::vector<std::string_view> words(std::string_view text) {
   return parts;
 }
 
-std::optional<double> parse_number(std::string_view text, char decimal_mark) {
+[[gnu::flatten]] std::optional<double> parse_number(std::string_view text, char decimal_mark) {
   using fast_float::chars_format;
   text = trimmed(text);
   double value = 0;

@@ -41,17 +41,20 @@ const AdjustmentModel::Rung& AdjustmentModel::rung(int index) const {
   Rung& made = entry->second;
   if (!added) return made;
   const auto sigma = [&](int side) { return std::exp2((index + side) / rungs_per_octave); };
-  const double octaves_finer = std::ceil(std::log2(range_.length() / 180 / (sigma(0) / 3)));
-  made.step = range_.length() / 180 / std::exp2(std::max(octaves_finer, range_.periodic ? 0 : std::min(0.0, octaves_finer + 2)));
+  const double octaves_finer = std::ceil(std::log2(range_.length() / nodes_ / (sigma(0) * 60 / nodes_)));
+  made.step = range_.length() / nodes_ /
+              std::exp2(std::max(octaves_finer, range_.periodic ? 0 : std::min(0.0, octaves_finer + 2)));
   const Span own = observer_.span();
-  const double low = std::min(range_.low, own.low), high = std::max(range_.high, own.high), margin = range_.periodic ? 0 : reach * sigma(1);
+  const double low = std::min(range_.low, own.low), high = std::max(range_.high, own.high),
+               margin = range_.periodic ? 0 : reach * sigma(1);
   made.first = low - margin;
   made.count = static_cast<int>(std::round((high - low + 2 * margin) / made.step));
 
   const int stored = (range_.periodic ? 2 : 1) * made.count + quadrature_padding;
   const auto embed = [&](const auto& value, std::vector<float>& x, std::vector<float>& y) {
     for (int node = 0; node < stored; ++node) {
-      const Point point = node < made.count ? range_.embed(value(node)) : Point{x[node - made.count], y[node - made.count]};
+      const Point point =
+          node < made.count ? range_.embed(value(node)) : Point{x[node - made.count], y[node - made.count]};
       x.push_back(static_cast<float>(point.a)), y.push_back(static_cast<float>(point.b));
     }
   };
@@ -60,7 +63,8 @@ const AdjustmentModel::Rung& AdjustmentModel::rung(int index) const {
   for (int side = 0; side < 2; ++side) {
     std::vector<double>& estimates = estimates_[{index + side, made.first, made.count}];
     if (estimates.empty()) estimates = observer_.estimates(made.first, made.step, made.count, sigma(side));
-    embed([&](int node) { return std::isnan(estimates[node]) ? measurement(node) : estimates[node]; }, made.estimate_x[side], made.estimate_y[side]);
+    embed([&](int node) { return std::isnan(estimates[node]) ? measurement(node) : estimates[node]; },
+          made.estimate_x[side], made.estimate_y[side]);
   }
   return made;
 }
@@ -70,25 +74,31 @@ AdjustmentModel::Blended AdjustmentModel::blend(double sigma) const {
   const Rung& below = rung(static_cast<int>(std::floor(place)));
   const auto share = static_cast<float>(place - std::floor(place));
   // On a circle the chord is shorter than the arc, so a wide likelihood reaches further.
-  const double arc = range_.periodic ? 2 * std::asin(std::min(1.0, reach * sigma * range_.scale() / 2)) / range_.scale() : reach * sigma;
-  Blended blended{below, below.estimate_x[0], below.estimate_y[0], static_cast<int>(arc / below.step) + 1, range_.periodic};
-  for (std::size_t node = 0; node < blended.x.size(); ++node) {
+  const double arc = range_.periodic ? 2 * std::asin(std::min(1.0, reach * sigma * range_.scale() / 2)) / range_.scale()
+                                     : reach * sigma;
+  Blended blended{below, below.estimate_x[0], below.estimate_y[0], static_cast<int>(arc / below.step) + 1,
+                  range_.periodic};
+  for (int node = 0; node < below.count; ++node) {
     const float x = blended.x[node] + share * (below.estimate_x[1][node] - blended.x[node]);
     const float y = blended.y[node] + share * (below.estimate_y[1][node] - blended.y[node]);
     const float scale = range_.periodic ? 1 / std::sqrt(x * x + y * y + 1e-12F) : 1;
     blended.x[node] = x * scale, blended.y[node] = y * scale;
   }
+  for (std::size_t node = below.count; node < blended.x.size(); ++node)
+    blended.x[node] = blended.x[node - below.count], blended.y[node] = blended.y[node - below.count];
   return blended;
 }
 
-AdjustmentModel::Prepared AdjustmentModel::prepare(std::span<const Adjustment> trials, std::size_t conditions, const std::function<bool(const Adjustment&)>& wanted) const {
+AdjustmentModel::Prepared AdjustmentModel::prepare(std::span<const Adjustment> trials, std::size_t conditions,
+                                                   const std::function<bool(const Adjustment&)>& wanted) const {
   Prepared prepared{std::vector<std::vector<Prepared::Trial>>(conditions)};
   for (const Adjustment& trial : trials) {
     if (!wanted(trial)) continue;
     const double encoded = observer_.encode(trial.stimulus);
     const Point seen = range_.embed(encoded), answer = range_.embed(trial.response);
-    prepared.conditions[trial.condition].push_back(
-        {encoded, {static_cast<float>(seen.a), static_cast<float>(seen.b), static_cast<float>(answer.a), static_cast<float>(answer.b)}});
+    prepared.conditions[trial.condition].push_back({encoded,
+                                                    {static_cast<float>(seen.a), static_cast<float>(seen.b),
+                                                     static_cast<float>(answer.a), static_cast<float>(answer.b)}});
   }
   return prepared;
 }
@@ -99,20 +109,33 @@ double AdjustmentModel::log_likelihood(const Prepared& trials, std::size_t condi
   const Blended blended = blend(sigma);
   const std::vector<float>&x = blended.x, &y = blended.y;
   const double weight = (1 - lapse) * peak_density(sensory, range_.periodic) * blended.rung.step * square(scale);
-  std::vector<float> halves(x.size(), static_cast<float>(motor / 2)), weights(x.size(), static_cast<float>(weight * peak_density(motor, range_.periodic)));
+  std::vector<float> halves(x.size(), static_cast<float>(motor / 2)),
+      weights(x.size(), static_cast<float>(weight * peak_density(motor, range_.periodic)));
   // Where estimates lie further apart than the motor noise, each is widened to stand for its share of the way.
-  const auto gap = [&](std::size_t node) { return (x[node + 1] - x[node]) * (x[node + 1] - x[node]) + (y[node + 1] - y[node]) * (y[node + 1] - y[node]); };
-  for (std::size_t node = 0; node + 1 < x.size(); ++node) {
-    if (0.4 * gap(node) * motor <= 1) continue;
+  const auto gap = [&](std::size_t node) {
+    return (x[node + 1] - x[node]) * (x[node + 1] - x[node]) + (y[node + 1] - y[node]) * (y[node + 1] - y[node]);
+  };
+  const auto widest = static_cast<float>(1 / (0.4 * motor));
+  for (std::size_t node = 0, count = blended.rung.count; node < count; ++node) {
+    if (gap(node) <= widest) continue;
     const double widened = 1 / (0.4 * std::min(gap(node), gap(node > 0 ? node - 1 : 1)));
-    if (widened < motor) halves[node] = static_cast<float>(widened / 2), weights[node] = static_cast<float>(weight * peak_density(widened, range_.periodic));
+    for (std::size_t copy = node; widened < motor && copy < x.size(); copy += count) {
+      halves[copy] = static_cast<float>(widened / 2),
+      weights[copy] = static_cast<float>(weight * peak_density(widened, range_.periodic));
+    }
   }
 
-  const ResponseNodes nodes{blended.rung.measurement_x.data(), blended.rung.measurement_y.data(), x.data(), y.data(), halves.data(), weights.data()};
+  const ResponseNodes nodes{blended.rung.measurement_x.data(),
+                            blended.rung.measurement_y.data(),
+                            x.data(),
+                            y.data(),
+                            halves.data(),
+                            weights.data()};
   double sum = 0, product = 1;
   for (const Prepared::Trial& trial : trials.conditions[condition]) {
     const auto [first, count] = blended.around(trial.encoded);
-    product *= response_density(nodes, first, count, static_cast<float>(sensory / 2), trial.points) + lapse / range_.length();
+    product *=
+        response_density(nodes, first, count, static_cast<float>(sensory / 2), trial.points) + lapse / range_.length();
     // One logarithm serves many trials.
     if (product < 1e-150 || product > 1e150) sum += std::log(product), product = 1;
   }
@@ -121,7 +144,8 @@ double AdjustmentModel::log_likelihood(const Prepared& trials, std::size_t condi
 
 double AdjustmentModel::log_likelihood(const Prepared& trials, Noise noise) const {
   double sum = 0;
-  for (std::size_t condition = 0; condition < trials.conditions.size(); ++condition) sum += log_likelihood(trials, condition, noise);
+  for (std::size_t condition = 0; condition < trials.conditions.size(); ++condition)
+    sum += log_likelihood(trials, condition, noise);
   return sum;
 }
 
@@ -135,7 +159,8 @@ double AdjustmentModel::mean_error(std::span<const double> stimuli, double sigma
     Point mean;
     double total = 0;
     for (int node = first; node < first + count; ++node) {
-      const double distance = square(blended.rung.measurement_x[node] - seen.a) + square(blended.rung.measurement_y[node] - seen.b);
+      const double distance =
+          square(blended.rung.measurement_x[node] - seen.a) + square(blended.rung.measurement_y[node] - seen.b);
       const double weight = std::exp(-distance / 2 / square(sigma * range_.scale()));
       mean.a += weight * blended.x[node], mean.b += weight * blended.y[node], total += weight;
     }
@@ -147,14 +172,16 @@ double AdjustmentModel::mean_error(std::span<const double> stimuli, double sigma
 
 Bounds noise_bounds(Span range, std::size_t conditions) {
   Bounds bounds;
-  for (std::size_t sigma = 0; sigma <= conditions; ++sigma) bounds.add(std::log(range.length() / 900), std::log(range.length() / 2));
+  for (std::size_t sigma = 0; sigma <= conditions; ++sigma)
+    bounds.add(std::log(range.length() / 900), std::log(range.length() / 2));
   bounds.add(0.03, 2.7);
   return bounds;
 }
 
 Parameters even_noise(std::span<const Adjustment> trials, std::size_t conditions, Span range) {
   std::vector<std::vector<double>> errors(conditions);
-  for (const Adjustment& trial : trials) errors[trial.condition].push_back(std::abs(range.difference(trial.response, trial.stimulus)));
+  for (const Adjustment& trial : trials)
+    errors[trial.condition].push_back(std::abs(range.difference(trial.response, trial.stimulus)));
   Parameters noise;
   for (std::vector<double>& own : errors) {
     // The median error of two equal Gaussian noises is about the SD of one.
@@ -165,13 +192,16 @@ Parameters even_noise(std::span<const Adjustment> trials, std::size_t conditions
   return noise;
 }
 
-Parameters starting_noise(const AdjustmentModel& model, const AdjustmentModel::Prepared& prepared, std::span<const Adjustment> trials, Span range) {
+Parameters starting_noise(const AdjustmentModel& model, const AdjustmentModel::Prepared& prepared,
+                          std::span<const Adjustment> trials, Span range) {
   const Parameters even = even_noise(trials, prepared.conditions.size(), range);
   Optimum best{even, model.log_likelihood(prepared, {even})};
   for (const auto& [sensory, motor] : {std::pair(0.3, -0.85), {-0.85, 0.3}, {0.75, -0.3}, {-0.35, -0.55}}) {
     Parameters tried = even;
-    for (std::size_t index = 0; index + 1 < tried.size(); ++index) tried[index] += index + 2 == tried.size() ? motor : sensory;
-    if (const double value = model.log_likelihood(prepared, {tried}); value > best.log_likelihood) best = {tried, value};
+    for (std::size_t index = 0; index + 1 < tried.size(); ++index)
+      tried[index] += index + 2 == tried.size() ? motor : sensory;
+    if (const double value = model.log_likelihood(prepared, {tried}); value > best.log_likelihood)
+      best = {tried, value};
   }
   return best.parameters;
 }

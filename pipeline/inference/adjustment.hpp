@@ -29,8 +29,9 @@ struct Noise {
 /// needed, and serve every person and thread.
 class AdjustmentModel {
  public:
-  /// Stimuli and responses lie in `range`.
-  AdjustmentModel(Belief belief, NeuralCode code, Estimator estimator, Span range) : observer_(std::move(belief), code, estimator), range_(range) {}
+  /// Stimuli and responses lie in `range`, which is covered by at least `nodes` measurements.
+  AdjustmentModel(Belief belief, NeuralCode code, Estimator estimator, Span range, int nodes = 180)
+      : observer_(std::move(belief), code, estimator), range_(range), nodes_(nodes) {}
 
   /// Trials as the likelihood needs them, by condition.
   struct Prepared {
@@ -40,7 +41,8 @@ class AdjustmentModel {
     };
     std::vector<std::vector<Trial>> conditions;
   };
-  Prepared prepare(std::span<const Adjustment> trials, std::size_t conditions, const std::function<bool(const Adjustment&)>& wanted) const;
+  Prepared prepare(std::span<const Adjustment> trials, std::size_t conditions,
+                   const std::function<bool(const Adjustment&)>& wanted) const;
 
   double log_likelihood(const Prepared& trials, std::size_t condition, Noise noise) const;
   double log_likelihood(const Prepared& trials, Noise noise) const;
@@ -63,6 +65,7 @@ class AdjustmentModel {
 
   Observer observer_;
   Span range_;
+  int nodes_;
   mutable std::mutex mutex_;
   mutable std::map<int, Rung> rungs_;
   mutable std::map<std::tuple<int, double, int>, std::vector<double>> estimates_;
@@ -74,6 +77,7 @@ Bounds noise_bounds(Span range, std::size_t conditions);
 Parameters even_noise(std::span<const Adjustment> trials, std::size_t conditions, Span range);
 
 /// The best of a few other ways to split it.
-Parameters starting_noise(const AdjustmentModel& model, const AdjustmentModel::Prepared& prepared, std::span<const Adjustment> trials, Span range);
+Parameters starting_noise(const AdjustmentModel& model, const AdjustmentModel::Prepared& prepared,
+                          std::span<const Adjustment> trials, Span range);
 
 }  // namespace sceneprior

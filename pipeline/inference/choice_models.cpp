@@ -31,7 +31,8 @@ double below(double z) {
 /// the other. For each y, the answers depend on x through bounds, so only y needs a grid.
 class CausalObserver {
  public:
-  CausalObserver(double sigma_x, double sigma_y, double prior_sd, double prior_log_odds, Range stimuli) : sigma_x_(sigma_x), sigma_y_(sigma_y) {
+  CausalObserver(double sigma_x, double sigma_y, double prior_sd, double prior_log_odds, Range stimuli)
+      : sigma_x_(sigma_x), sigma_y_(sigma_y) {
     const double x2 = square(sigma_x), y2 = square(sigma_y), p2 = square(prior_sd), joint = x2 * y2 + x2 * p2 + y2 * p2;
     // The log odds of one cause are level + xy x y - xx x^2 - yy y^2.
     level_ = prior_log_odds + std::log((x2 + p2) * (y2 + p2) / joint) / 2;
@@ -45,10 +46,12 @@ class CausalObserver {
       const double y = knot * step_;
       double low = -fused_y / fused_x * y, top = 0, x = std::max(low, knot > 0 ? criteria_[knot - 1] : 0);
       for (int round = 0; round < 40 && knot > 0; ++round) {
-        const double common = 1 / (1 + std::exp(xx_ * x * x + yy_ * y * y - xy_ * x * y - level_)), pull = (fused_x - alone_x) * x + fused_y * y;
+        const double common = 1 / (1 + std::exp(xx_ * x * x + yy_ * y * y - xy_ * x * y - level_)),
+                     pull = (fused_x - alone_x) * x + fused_y * y;
         const double estimate = alone_x * x + common * pull;
         (estimate > 0 ? top : low) = x;
-        const double next = x - estimate / (alone_x + common * (fused_x - alone_x + (1 - common) * (xy_ * y - 2 * xx_ * x) * pull));
+        const double next =
+            x - estimate / (alone_x + common * (fused_x - alone_x + (1 - common) * (xy_ * y - 2 * xx_ * x) * pull));
         if (std::abs(next - x) < 1e-7 * sigma_x) break;
         x = next > low && next < top ? next : std::midpoint(low, top);
       }
@@ -76,7 +79,8 @@ class CausalObserver {
   double says_same(double own, double other) const {
     double sum = 0;
     for (const auto& [offset, weight] : nodes_) {
-      const double y = other + offset, centre = xy_ * y / (2 * xx_), half = std::sqrt(std::max(0.0, square(centre) + (level_ - yy_ * y * y) / xx_));
+      const double y = other + offset, centre = xy_ * y / (2 * xx_),
+                   half = std::sqrt(std::max(0.0, square(centre) + (level_ - yy_ * y * y) / xx_));
       sum += weight * (below((centre + half - own) / sigma_x_) - below((centre - half - own) / sigma_x_));
     }
     return sum;
@@ -98,14 +102,18 @@ Parameters ChoiceModel::start() const {
   values.insert(values.end(), {0, 0.4});
   if (strategy_ == Strategy::causal_inference) values.insert(values.end(), {0, 0.5});
   if (strategy_ == Strategy::fusion || strategy_ == Strategy::best_single_cue) values.push_back(0);
-  for (std::size_t condition = 0; strategy_ == Strategy::free_weights && condition < person_.conditions.size(); ++condition) values.insert(values.end(), {0.5, -0.7});
+  for (std::size_t condition = 0; strategy_ == Strategy::free_weights && condition < person_.conditions.size();
+       ++condition)
+    values.insert(values.end(), {0.5, -0.7});
   return values;
 }
 
 Bounds ChoiceModel::bounds() const {
   const Parameters usual = start();
   Bounds bounds{usual, usual};
-  const auto loosen = [&](std::size_t index, double low, double high) { bounds.low[index] = low, bounds.high[index] = high; };
+  const auto loosen = [&](std::size_t index, double low, double high) {
+    bounds.low[index] = low, bounds.high[index] = high;
+  };
   loosen(person_.sigmas, -3, 3), loosen(person_.sigmas + 1, 0.03, 2.1);
   for (const ChoiceCell& cell : person_.cells) {
     const bool both = cell.has(0) && cell.has(1);
@@ -136,15 +144,19 @@ std::vector<double> ChoiceModel::probabilities(const Parameters& parameters) con
     const int condition = first->condition;
     Range stimuli{0, 0};
     for (; last != person_.cells.end() && last->condition == condition; ++last) {
-      if (const double value = last->values[1 - reported_] - neutral; last->has(1 - reported_)) stimuli = {std::min(stimuli.low, value), std::max(stimuli.high, value)};
+      if (const double value = last->values[1 - reported_] - neutral; last->has(1 - reported_))
+        stimuli = {std::min(stimuli.low, value), std::max(stimuli.high, value)};
     }
     const std::array sigmas{sigma(parameters, condition, 0), sigma(parameters, condition, 1)};
     const double apart = std::hypot(sigmas[0], sigmas[1]), criterion = width(parameters, 0);
     double weight = square(sigmas[1] / apart), threshold = sigmas[0] * sigmas[1] / apart;
-    if (strategy_ == Strategy::best_single_cue) weight = sigmas[0] < sigmas[1] ? 1 : 0, threshold = std::min(sigmas[0], sigmas[1]);
-    if (strategy_ == Strategy::free_weights) weight = parameters[own(2 * condition)], threshold = width(parameters, 2 * condition + 1);
+    if (strategy_ == Strategy::best_single_cue)
+      weight = sigmas[0] < sigmas[1] ? 1 : 0, threshold = std::min(sigmas[0], sigmas[1]);
+    if (strategy_ == Strategy::free_weights)
+      weight = parameters[own(2 * condition)], threshold = width(parameters, 2 * condition + 1);
     std::optional<CausalObserver> causal;
-    if (strategy_ == Strategy::causal_inference && !std::isnan(apart)) causal.emplace(sigmas[reported_], sigmas[1 - reported_], width(parameters, 1), parameters[own(0)], stimuli);
+    if (strategy_ == Strategy::causal_inference && !std::isnan(apart))
+      causal.emplace(sigmas[reported_], sigmas[1 - reported_], width(parameters, 1), parameters[own(0)], stimuli);
 
     for (const ChoiceCell& cell : std::span(first, last)) {
       const std::array value{cell.values[0] - neutral, cell.values[1] - neutral};
@@ -153,7 +165,8 @@ std::vector<double> ChoiceModel::probabilities(const Parameters& parameters) con
       if (!cell.has(0) || !cell.has(1)) {
         yes = below(value[only] / sigmas[only]);
       } else if (causal) {
-        yes = cell.unity ? causal->says_same(value[reported_], value[1 - reported_]) : causal->says_larger(value[reported_], value[1 - reported_]);
+        yes = cell.unity ? causal->says_same(value[reported_], value[1 - reported_])
+                         : causal->says_larger(value[reported_], value[1 - reported_]);
       } else if (!cell.unity) {
         yes = below((weight * value[0] + (1 - weight) * value[1]) / threshold);
       } else if (strategy_ != Strategy::free_weights) {

@@ -4,7 +4,8 @@
 
 namespace sceneprior {
 
-/// `free_weights` is no theory: it measures the weight and the threshold in each condition, and ignores same/different trials.
+/// `free_weights` is no theory: it measures the weight and the threshold in each condition, and ignores same/different
+/// trials.
 enum class Strategy { fusion, best_single_cue, causal_inference, free_weights };
 
 /// One person's choices under one strategy.
@@ -14,7 +15,8 @@ enum class Strategy { fusion, best_single_cue, causal_inference, free_weights };
 /// SD; or, for each condition, a weight and the log of a threshold.
 class ChoiceModel {
  public:
-  ChoiceModel(const Chooser& person, Strategy strategy, int reported) : person_(person), strategy_(strategy), reported_(reported) {}
+  ChoiceModel(const Chooser& person, Strategy strategy, int reported)
+      : person_(person), strategy_(strategy), reported_(reported) {}
 
   Parameters start() const;
   /// Parameters on which no trial bears are fixed.
@@ -25,11 +27,17 @@ class ChoiceModel {
   double log_likelihood(const Parameters& parameters, int fold = -1, bool held_out = false, int condition = -1) const;
 
   double sigma(const Parameters& parameters, int condition, int cue) const;
-  double bias(const Parameters& parameters) const { return person_.centre + person_.spread * parameters[person_.sigmas]; }
-  double lapse(const Parameters& parameters) const { return parameters[person_.sigmas + 1] * parameters[person_.sigmas + 1] / 9; }
+  double bias(const Parameters& parameters) const {
+    return person_.centre + person_.spread * parameters[person_.sigmas];
+  }
+  double lapse(const Parameters& parameters) const {
+    return parameters[person_.sigmas + 1] * parameters[person_.sigmas + 1] / 9;
+  }
   /// The place of one of the strategy's own parameters, and its value if it is the log of a width.
   std::size_t own(int index) const { return person_.sigmas + 2 + index; }
-  double width(const Parameters& parameters, int index) const { return person_.spread * std::exp(parameters[own(index)]); }
+  double width(const Parameters& parameters, int index) const {
+    return person_.spread * std::exp(parameters[own(index)]);
+  }
 
  private:
   const Chooser& person_;

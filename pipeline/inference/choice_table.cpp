@@ -20,14 +20,17 @@ std::string affirmative(const Table& table, const std::set<std::string>& seen, c
   const char* option = unity ? "--same" : "--larger";
   if (seen.empty()) return "";
   if (!given.empty() && seen.contains(lower_case(given))) return lower_case(given);
-  const std::set<std::string> known = unity ? std::set<std::string>{"same", "s", "common", "yes", "true", "1"}
-                                            : std::set<std::string>{"right", "r", "larger", "greater", "bigger", "more", "yes", "true"};
+  const std::set<std::string> known =
+      unity ? std::set<std::string>{"same", "s", "common", "yes", "true", "1"}
+            : std::set<std::string>{"right", "r", "larger", "greater", "bigger", "more", "yes", "true"};
   for (const std::string& response : seen) {
     if (given.empty() && known.contains(response)) return response;
   }
   const std::optional<double> first = parse_number(*seen.begin()), second = parse_number(*seen.rbegin());
-  if (given.empty() && !unity && first && second && seen.size() == 2) return *first > *second ? *seen.begin() : *seen.rbegin();
-  throw Error(fmt::format("{}: the responses are {}; say which means {} with {} VALUE", table.source, fmt::join(seen, " and "), unity ? "same" : "right or larger", option));
+  if (given.empty() && !unity && first && second && seen.size() == 2)
+    return *first > *second ? *seen.begin() : *seen.rbegin();
+  throw Error(fmt::format("{}: the responses are {}; say which means {} with {} VALUE", table.source,
+                          fmt::join(seen, " and "), unity ? "same" : "right or larger", option));
 }
 
 /// A cue has a sigma for each condition, unless its single-cue trials name no condition: then it has one for all.
@@ -35,11 +38,14 @@ void place_sigmas(Chooser& person) {
   person.sigma_places.assign(person.conditions.size(), {-1, -1});
   for (int cue = 0; cue < 2; ++cue) {
     const auto alone = [&](bool labelled) {
-      return std::ranges::any_of(person.cells, [&](const ChoiceCell& cell) { return !cell.has(1 - cue) && person.conditions[cell.condition].empty() != labelled; });
+      return std::ranges::any_of(person.cells, [&](const ChoiceCell& cell) {
+        return !cell.has(1 - cue) && person.conditions[cell.condition].empty() != labelled;
+      });
     };
     const int shared = alone(false) && !alone(true) ? person.sigmas++ : -1;
     for (const ChoiceCell& cell : person.cells) {
-      if (int& place = person.sigma_places[cell.condition][cue]; cell.has(cue) && place < 0) place = shared >= 0 ? shared : person.sigmas++;
+      if (int& place = person.sigma_places[cell.condition][cue]; cell.has(cue) && place < 0)
+        place = shared >= 0 ? shared : person.sigmas++;
     }
   }
 }
@@ -60,25 +66,33 @@ void measure_stimuli(Chooser& person) {
 
 ChoiceExperiment::ChoiceExperiment(const Table& table, const CueFitOptions& options) {
   const std::vector<std::string_view> names = split(options.cues, ',');
-  if (names.size() != 2 || column_key(names[0]) == column_key(names[1])) throw UsageError("fit-cues needs --cues A,B, the columns of the two cues");
+  if (names.size() != 2 || column_key(names[0]) == column_key(names[1]))
+    throw UsageError("fit-cues needs --cues A,B, the columns of the two cues");
   cues = {column_key(names[0]), column_key(names[1])};
-  if (!options.report.empty()) reported = static_cast<int>(find_cue({cues.begin(), cues.end()}, options.report, "report"));
-  const std::array values{read_values(table, table.require(cues[0]), Space::line), read_values(table, table.require(cues[1]), Space::line)};
+  if (!options.report.empty())
+    reported = static_cast<int>(find_cue({cues.begin(), cues.end()}, options.report, "report"));
+  const std::array values{read_values(table, table.require(cues[0]), Space::line),
+                          read_values(table, table.require(cues[1]), Space::line)};
   const Column& response_column = table.require("response");
   const Labels observers(table, "observer"), conditions(table, "condition"), tasks(table, "task");
 
   std::vector<std::string> responses(table.rows());
   std::array<std::set<std::string>, 2> seen;
-  const auto is_unity = [&](std::size_t row) { return lower_case(tasks.names[tasks.of_row[row]]) == lower_case(options.unity_task); };
+  const auto is_unity = [&](std::size_t row) {
+    return lower_case(tasks.names[tasks.of_row[row]]) == lower_case(options.unity_task);
+  };
   for (std::size_t row = 0; row < table.rows(); ++row) {
     const int shown = (std::isnan(values[0][row]) ? 0 : 1) + (std::isnan(values[1][row]) ? 0 : 1);
     if (shown > 0) responses[row] = lower_case(table.label(response_column, row));
     if (responses[row].empty()) continue;
-    if (is_unity(row) && shown < 2) table.reject(table.require("task"), row, "asks whether two cues are the same, and only one is given");
+    if (is_unity(row) && shown < 2)
+      table.reject(table.require("task"), row, "asks whether two cues are the same, and only one is given");
     std::set<std::string>& own = seen[is_unity(row) ? 1 : 0];
-    if (own.insert(responses[row]).second && own.size() > 2) table.reject(response_column, row, "is a third kind of response; give two, and leave the cell empty for none");
+    if (own.insert(responses[row]).second && own.size() > 2)
+      table.reject(response_column, row, "is a third kind of response; give two, and leave the cell empty for none");
   }
-  const std::array yes{affirmative(table, seen[0], options.larger, false), affirmative(table, seen[1], options.same, true)};
+  const std::array yes{affirmative(table, seen[0], options.larger, false),
+                       affirmative(table, seen[1], options.same, true)};
 
   constexpr double absent = -1e300;
   using Key = std::tuple<int, bool, double, double>;
@@ -88,7 +102,8 @@ ChoiceExperiment::ChoiceExperiment(const Table& table, const CueFitOptions& opti
     if (responses[row].empty()) {
       ++incomplete_rows;
     } else {
-      grouped[observers.of_row[row]][{conditions.of_row[row], is_unity(row), value(0), value(1)}].push_back(responses[row] == yes[is_unity(row) ? 1 : 0] ? 1 : 0);
+      grouped[observers.of_row[row]][{conditions.of_row[row], is_unity(row), value(0), value(1)}].push_back(
+          responses[row] == yes[is_unity(row) ? 1 : 0] ? 1 : 0);
     }
   }
   for (std::size_t observer = 0; observer < grouped.size(); ++observer) {
@@ -97,22 +112,30 @@ ChoiceExperiment::ChoiceExperiment(const Table& table, const CueFitOptions& opti
     int dealt = 0;
     for (auto& [key, answers] : grouped[observer]) {
       const auto [condition, unity, first, second] = key;
-      if (person.conditions.empty() || person.conditions.back() != conditions.names[condition]) person.conditions.push_back(conditions.names[condition]);
-      ChoiceCell cell{static_cast<int>(person.conditions.size()) - 1, unity, {first == absent ? missing : first, second == absent ? missing : second},
-                      std::vector<double>(options.folds), std::vector<double>(options.folds)};
+      if (person.conditions.empty() || person.conditions.back() != conditions.names[condition])
+        person.conditions.push_back(conditions.names[condition]);
+      ChoiceCell cell{static_cast<int>(person.conditions.size()) - 1,
+                      unity,
+                      {first == absent ? missing : first, second == absent ? missing : second},
+                      std::vector<double>(options.folds),
+                      std::vector<double>(options.folds)};
       // Sorted and then shuffled, so that folds depend neither on the order of the rows nor on the answers.
       std::ranges::sort(answers);
       std::ranges::shuffle(answers, random);
-      for (const int answer : answers) ++cell.trials[dealt % options.folds], cell.yes[dealt++ % options.folds] += answer;
+      for (const int answer : answers)
+        ++cell.trials[dealt % options.folds], cell.yes[dealt++ % options.folds] += answer;
       person.has_unity |= unity;
       person.cells.push_back(std::move(cell));
     }
     if (dealt == 0) continue;
     place_sigmas(person), measure_stimuli(person);
-    if (dealt < options.folds || !(person.spread > 0)) throw Error(fmt::format("{}: observer '{}' has too few trials or stimuli to fit; leave them out with --where", table.source, person.name));
+    if (dealt < options.folds || !(person.spread > 0))
+      throw Error(fmt::format("{}: observer '{}' has too few trials or stimuli to fit; leave them out with --where",
+                              table.source, person.name));
     people.push_back(std::move(person));
   }
-  if (people.empty()) throw Error(table.source + ": no row has both a cue and a response; check the columns and any --where");
+  if (people.empty())
+    throw Error(table.source + ": no row has both a cue and a response; check the columns and any --where");
 }
 
 }  // namespace sceneprior

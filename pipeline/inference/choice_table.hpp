@@ -11,8 +11,8 @@ namespace sceneprior {
 /// All of one person's trials with the same stimuli, condition and question.
 struct ChoiceCell {
   int condition;
-  bool unity;                    ///< same or different, not smaller or larger
-  std::array<double, 2> values;  ///< of the two cues; NaN for one that is absent
+  bool unity;                       ///< same or different, not smaller or larger
+  std::array<double, 2> values;     ///< of the two cues; NaN for one that is absent
   std::vector<double> trials, yes;  ///< by fold; "yes" is larger, or same
 
   bool has(int cue) const { return !std::isnan(values[cue]); }

@@ -32,10 +32,13 @@ Factor by_category(const Table& table, const Attribute& attribute) {
   Factor factor{&table.require(column_key(attribute.name))};
   std::unordered_map<std::string, double> logs{{"", missing}};
   std::string names;
-  for (const auto& [name, probability] : attribute.categories) logs[lower_case(name)] = std::log(probability), names += (names.empty() ? "" : ", ") + name;
+  for (const auto& [name, probability] : attribute.categories)
+    logs[lower_case(name)] = std::log(probability), names += (names.empty() ? "" : ", ") + name;
   for (std::size_t row = 0; row < table.rows(); ++row) {
     const auto found = logs.find(lower_case(table.label(*factor.column, row)));
-    if (found == logs.end()) table.reject(*factor.column, row, fmt::format("has no probability; --attribute {} knows {}", attribute.name, names));
+    if (found == logs.end())
+      table.reject(*factor.column, row,
+                   fmt::format("has no probability; --attribute {} knows {}", attribute.name, names));
     factor.logs.push_back(found->second);
   }
   return factor;
@@ -43,20 +46,26 @@ Factor by_category(const Table& table, const Attribute& attribute) {
 
 /// `name` is the attribute's, or empty for the columns that the prior's space suggests.
 Factor by_density(const Table& table, const Distribution& distribution, const std::string& name) {
-  const bool attitude = name.empty() ? table.find("slant") != nullptr && table.find("tilt") != nullptr : table.find(name) == nullptr;
+  const bool attitude =
+      name.empty() ? table.find("slant") != nullptr && table.find("tilt") != nullptr : table.find(name) == nullptr;
   SpaceOptions options;
-  if (distribution.form == Distribution::Form::von_mises) options.space = name.ends_with("orientation") ? Space::orientation : Space::direction;
-  if (distribution.space == Space::slant_tilt && !attitude) options.space = (name.empty() ? table.find("tilt") != nullptr : name.ends_with("tilt")) ? Space::tilt : Space::slant;
+  if (distribution.form == Distribution::Form::von_mises)
+    options.space = name.ends_with("orientation") ? Space::orientation : Space::direction;
+  if (distribution.space == Space::slant_tilt && !attitude)
+    options.space =
+        (name.empty() ? table.find("tilt") != nullptr : name.ends_with("tilt")) ? Space::tilt : Space::slant;
   const PriorInSpace prior(distribution, options, attitude ? Space::slant_tilt : Space::line);
   const Domain& domain = prior.domain();
-  const std::string prefix = name.empty() ? "" : name + "_", usual = prior.space() == Space::line ? "value" : name_of(prior.space());
+  const std::string prefix = name.empty() ? "" : name + "_",
+                    usual = prior.space() == Space::line ? "value" : name_of(prior.space());
   const bool both = domain.dimensions() == 2;
   Factor factor{&table.require(both ? prefix + "slant" : name.empty() ? usual : name)};
   const Numbers first = read_values(table, *factor.column, both ? Space::slant : prior.space());
   const Numbers second = both ? read_values(table, table.require(prefix + "tilt"), Space::tilt) : first;
   const std::vector<BandBlend> bands = prior.bands_of(table);
   for (std::size_t row = 0; row < table.rows(); ++row) {
-    if (std::isnan(first[row]) != std::isnan(second[row])) table.reject(*factor.column, row, "needs a slant and a tilt together; give both or neither");
+    if (std::isnan(first[row]) != std::isnan(second[row]))
+      table.reject(*factor.column, row, "needs a slant and a tilt together; give both or neither");
     if (std::isnan(first[row])) {
       factor.logs.push_back(missing);
       continue;
@@ -65,7 +74,8 @@ Factor by_density(const Table& table, const Distribution& distribution, const st
     const auto log_density = [&](int band) { return domain.log_density(domain.component({}, band), point).value; };
     const BandBlend blend = bands[row];
     double log = log_density(blend.first);
-    if (blend.second_share > 0) log = std::log(std::lerp(std::exp(log), std::exp(log_density(blend.second)), blend.second_share));
+    if (blend.second_share > 0)
+      log = std::log(std::lerp(std::exp(log), std::exp(log_density(blend.second)), blend.second_share));
     const bool outside = both ? std::abs(first[row]) > 90 : domain.confine(point).a != point.a;
     factor.logs.push_back(outside ? impossible : log + std::log(domain.density_scale()));
   }
@@ -86,7 +96,8 @@ Table choose(const Table& table, const std::optional<Distribution>& prior, const
   if (const Column* likelihood = table.find("likelihood")) factors.push_back(by_likelihood(table, *likelihood));
   if (prior) factors.push_back(by_density(table, *prior, ""));
   for (const Attribute& attribute : attributes) {
-    factors.push_back(attribute.density ? by_density(table, *attribute.density, column_key(attribute.name)) : by_category(table, attribute));
+    factors.push_back(attribute.density ? by_density(table, *attribute.density, column_key(attribute.name))
+                                        : by_category(table, attribute));
   }
 
   struct Trial {
@@ -102,18 +113,22 @@ Table choose(const Table& table, const std::optional<Distribution>& prior, const
     owners[row] = &trials.try_emplace(label, Trial{row}).first->second;
     for (const auto& [column, logs] : factors) {
       // A factor for one reading and not for its rival would decide by the units of the density.
-      if (std::isnan(logs[row]) != std::isnan(logs[owners[row]->first_row])) table.reject(*column, row, "differs from the trial's other rows; fill this column in all of them or in none");
+      if (std::isnan(logs[row]) != std::isnan(logs[owners[row]->first_row]))
+        table.reject(*column, row, "differs from the trial's other rows; fill this column in all of them or in none");
       posterior[row] += std::isnan(logs[row]) ? 0 : logs[row];
     }
     owners[row]->best = std::max(owners[row]->best, posterior[row]);
   }
   for (std::size_t row = 0; row < table.rows(); ++row) {
     Trial& own = *owners[row];
-    if (own.best == impossible) table.reject(interpretation, row, "is impossible, as are all the others of its trial; check the likelihoods and the priors");
+    if (own.best == impossible)
+      table.reject(interpretation, row,
+                   "is impossible, as are all the others of its trial; check the likelihoods and the priors");
     own.total += posterior[row] = std::exp(posterior[row] - own.best);
     own.winners += chosen[row] = posterior[row] > 1 - 1e-6 ? 1 : 0;
   }
-  for (std::size_t row = 0; row < table.rows(); ++row) posterior[row] /= owners[row]->total, chosen[row] /= owners[row]->winners;
+  for (std::size_t row = 0; row < table.rows(); ++row)
+    posterior[row] /= owners[row]->total, chosen[row] /= owners[row]->winners;
   return {{{"posterior", std::move(posterior)}, {"chosen", std::move(chosen)}}};
 }
 

@@ -22,38 +22,49 @@ std::vector<std::string> cue_names(const Table& header) {
 
 bool has_attitude_cues(const Table& header) {
   return std::ranges::any_of(cue_names(header), [&](const std::string& name) {
-    return header.find(name) == nullptr && header.find(name + "_slant") != nullptr && header.find(name + "_tilt") != nullptr;
+    return header.find(name) == nullptr && header.find(name + "_slant") != nullptr &&
+           header.find(name + "_tilt") != nullptr;
   });
 }
 
 CueColumns::CueColumns(const Table& table, const std::string& name, Space space) {
   std::vector<std::pair<std::string, Space>> parts{{name, space}};
   if (space == Space::slant_tilt) parts = {{name + "_slant", Space::slant}, {name + "_tilt", Space::tilt}};
-  if ((space == Space::slant || space == Space::tilt) && table.find(name) == nullptr) parts = {{name + "_" + name_of(space), space}};
+  if ((space == Space::slant || space == Space::tilt) && table.find(name) == nullptr)
+    parts = {{name + "_" + name_of(space), space}};
   const Column& sigma_column = table.require(name + "_sigma");
   sigma = table.numbers(sigma_column);
   for (std::size_t part = 0; part < parts.size(); ++part) {
     if (table.find(parts[part].first) == nullptr) {
-      throw Error(fmt::format("{}: the column {} has no cue, for there is no column {}; add it{}", table.source, sigma_column.name, parts[part].first,
-                              space == Space::slant_tilt ? ", or give --space slant or --space tilt" : ", or rename that one"));
+      throw Error(
+          fmt::format("{}: the column {} has no cue, for there is no column {}; add it{}", table.source,
+                      sigma_column.name, parts[part].first,
+                      space == Space::slant_tilt ? ", or give --space slant or --space tilt" : ", or rename that one"));
     }
     values[part] = read_values(table, table.require(parts[part].first), parts[part].second);
   }
   // Narrower than this, an angle's likelihood is lost in rounding.
   const double least = space == Space::line ? 1e-100 : 1e-5;
   for (std::size_t row = 0; row < sigma.size(); ++row) {
-    if (sigma[row] < least || sigma[row] > 1e100) table.reject(sigma_column, row, fmt::format("must be positive, from {:g} to 1e100; to leave a cue out, empty both of its cells", least));
+    if (sigma[row] < least || sigma[row] > 1e100)
+      table.reject(
+          sigma_column, row,
+          fmt::format("must be positive, from {:g} to 1e100; to leave a cue out, empty both of its cells", least));
     for (std::size_t part = 0; part < parts.size(); ++part) {
       if (std::isnan(values[part][row]) == std::isnan(sigma[row])) continue;
-      table.reject(sigma_column, row, std::isnan(sigma[row]) ? fmt::format("needs a sigma for its cue {}; give one, or empty both cells", parts[part].first)
-                                                             : fmt::format("is a sigma without its cue {}; give the cue, or empty both cells", parts[part].first));
+      table.reject(
+          sigma_column, row,
+          std::isnan(sigma[row])
+              ? fmt::format("needs a sigma for its cue {}; give one, or empty both cells", parts[part].first)
+              : fmt::format("is a sigma without its cue {}; give the cue, or empty both cells", parts[part].first));
     }
   }
 }
 
 std::size_t find_cue(const std::vector<std::string>& cues, std::string_view name, std::string_view option) {
   const auto found = std::ranges::find(cues, column_key(name));
-  if (found == cues.end()) throw UsageError(fmt::format("--{}: there is no cue '{}'; the table has {}", option, name, fmt::join(cues, ", ")));
+  if (found == cues.end())
+    throw UsageError(fmt::format("--{}: there is no cue '{}'; the table has {}", option, name, fmt::join(cues, ", ")));
   return found - cues.begin();
 }
 
@@ -65,12 +76,15 @@ Eigen::MatrixXd correlation_matrix(const std::vector<std::string>& options, cons
     const std::vector<std::string_view> names = split(pair, ',');
     const double rho = parse_number(value).value_or(missing);
     if (names.size() != 2 || column_key(names[0]) == column_key(names[1]) || !(std::abs(rho) < 1)) {
-      throw UsageError(fmt::format("--correlation {}: write it as A,B=RHO, with two cues and RHO between -1 and 1", option));
+      throw UsageError(
+          fmt::format("--correlation {}: write it as A,B=RHO, with two cues and RHO between -1 and 1", option));
     }
-    const auto a = static_cast<Eigen::Index>(find_cue(cues, names[0], "correlation")), b = static_cast<Eigen::Index>(find_cue(cues, names[1], "correlation"));
+    const auto a = static_cast<Eigen::Index>(find_cue(cues, names[0], "correlation")),
+               b = static_cast<Eigen::Index>(find_cue(cues, names[1], "correlation"));
     matrix(a, b) = matrix(b, a) = rho;
   }
-  if (matrix.llt().info() != Eigen::Success) throw UsageError("--correlation: no cues can have all of these correlations at once; weaken one");
+  if (matrix.llt().info() != Eigen::Success)
+    throw UsageError("--correlation: no cues can have all of these correlations at once; weaken one");
   return matrix;
 }
 

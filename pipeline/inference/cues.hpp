@@ -19,7 +19,9 @@ struct CueColumns {
 
   CueColumns(const Table& table, const std::string& name, Space space);
   bool present(std::size_t row) const { return !std::isnan(values[0][row]); }
-  std::array<double, 2> value(std::size_t row) const { return {values[0][row], values[1].empty() ? 0 : values[1][row]}; }
+  std::array<double, 2> value(std::size_t row) const {
+    return {values[0][row], values[1].empty() ? 0 : values[1][row]};
+  }
 };
 
 /// The matrix that A,B=RHO options give; empty without any. Throws UsageError unless it is a possible one.

@@ -41,11 +41,12 @@ class CurveDomain final : public Domain {
   std::vector<std::array<double, 2>> grid(std::span<const Component> parts) const override;
   double density_scale() const override { return scale_; }
 
- /// The mean, under a component, of a function given at evenly spaced points from one end of the domain to the other.
+  /// The mean, under a component, of a function given at evenly spaced points from one end of the domain to the other.
   Point average(const Component& component, std::span<const Point> function) const;
 
  private:
   struct Band {
+    int coarsest_level;
     LogCurve curve;
     double highest = 0;
     std::vector<std::vector<float>> levels;  // the curve at `step_`, at half that, and so on; a circle twice over
@@ -54,7 +55,7 @@ class CurveDomain final : public Domain {
 
   Band make_band(int band) const;
   /// The log posterior at nodes that resolve it, `refinement` times over. Valid until the thread's next call.
-  Nodes sample(const Component& component, double refinement) const;
+  Nodes sample(const Component& component, double refinement, int least_level = 0) const;
 
   CurvePrior prior_;
   bool periodic_;

@@ -15,7 +15,8 @@
 
 namespace sceneprior {
 
-/// A place in a domain's own coordinates: a value on a line, an angle on a circle of 2 pi, or slant and tilt in radians.
+/// A place in a domain's own coordinates: a value on a line, an angle on a circle of 2 pi, or slant and tilt in
+/// radians.
 struct Point {
   double a = 0, b = 0;
 };
@@ -32,6 +33,7 @@ struct Component {
   double concentration = 0;
   double log_peak = 0;
   int band = 0;
+  Point direction{1, 0};  ///< on a circle, the cosine and sine of the centre
 };
 
 struct Integral {

@@ -15,7 +15,8 @@ namespace {
 template <typename Enum>
 std::vector<Enum> chosen(std::string_view list, const char* names) {
   std::vector<Enum> values;
-  for (const std::string_view name : split(list, ',')) values.push_back(static_cast<Enum>(OptionTable::choice_index(names, name)));
+  for (const std::string_view name : split(list, ','))
+    values.push_back(static_cast<Enum>(OptionTable::choice_index(names, name)));
   if (values.empty()) throw UsageError("name at least one");
   return values;
 }
@@ -38,7 +39,8 @@ struct Candidate {
   std::vector<PersonFit> people;
 
   Row label() const {
-    return {{"prior", prior}, {"encoding", OptionTable::choice_name(code_names, static_cast<int>(code))},
+    return {{"prior", prior},
+            {"encoding", OptionTable::choice_name(code_names, static_cast<int>(code))},
             {"estimator", OptionTable::choice_name(estimator_names, static_cast<int>(estimator))}};
   }
   std::vector<double> scores() const {
@@ -57,20 +59,30 @@ PersonFit fit_person(const Candidate& candidate, const Experiment& experiment, s
   const std::size_t conditions = person.conditions.size();
   const Bounds bounds = noise_bounds(experiment.range, conditions);
   const AdjustmentModel& model = candidate.models[0];
-  const AdjustmentModel::Prepared all = model.prepare(person.trials, conditions, [](const Adjustment&) { return true; });
+  const AdjustmentModel::Prepared all =
+      model.prepare(person.trials, conditions, [](const Adjustment&) { return true; });
   const LogLikelihood objective = [&](const Parameters& noise) { return model.log_likelihood(all, {noise}); };
-  const Optimum best = maximize(objective, candidate.belief ? starting_noise(model, all, person.trials, experiment.range) : candidate.free_fits[0].noise[index], bounds, 0.3);
+  const Optimum best = maximize(objective,
+                                candidate.belief ? starting_noise(model, all, person.trials, experiment.range)
+                                                 : candidate.free_fits[0].noise[index],
+                                bounds, 0.3);
 
   PersonFit fit{best.parameters, Scores(conditions)};
   for (std::size_t sigma = 0; sigma <= conditions; ++sigma) {
-    fit.identified.push_back(best.parameters[sigma] < bounds.high[sigma] - 0.05 && rules_out(objective, best, bounds, sigma, -std::numbers::ln2));
+    fit.identified.push_back(best.parameters[sigma] < bounds.high[sigma] - 0.05 &&
+                             rules_out(objective, best, bounds, sigma, -std::numbers::ln2));
   }
   for (int fold = 0; fold < folds; ++fold) {
     const AdjustmentModel& own = candidate.belief ? model : candidate.models[fold + 1];
-    const auto part = [&](bool held_out) { return own.prepare(person.trials, conditions, [&](const Adjustment& trial) { return (trial.fold == fold) == held_out; }); };
+    const auto part = [&](bool held_out) {
+      return own.prepare(person.trials, conditions,
+                         [&](const Adjustment& trial) { return (trial.fold == fold) == held_out; });
+    };
     const AdjustmentModel::Prepared training = part(false), held_out = part(true);
-    const Parameters noise = maximize([&](const Parameters& tried) { return own.log_likelihood(training, {tried}); },
-                                      candidate.belief ? best.parameters : candidate.free_fits[fold + 1].noise[index], bounds, 0.1, 5e-3).parameters;
+    const Parameters noise =
+        maximize([&](const Parameters& tried) { return own.log_likelihood(training, {tried}); },
+                 candidate.belief ? best.parameters : candidate.free_fits[fold + 1].noise[index], bounds, 0.1, 5e-3)
+            .parameters;
     for (std::size_t condition = 0; condition < conditions; ++condition) {
       fit.scores.trials[condition] += static_cast<double>(held_out.conditions[condition].size());
       fit.scores.totals[condition] += own.log_likelihood(held_out, condition, {noise});
@@ -94,11 +106,15 @@ Table list_fits(const std::deque<Candidate>& candidates, const Experiment& exper
       for (const Candidate& candidate : candidates) {
         const auto& [values, scores, identified] = candidate.people[index];
         const Noise noise{values};
-        const std::string unidentified = std::string(identified[condition] ? "" : "sigma ") + (identified.back() ? "" : "motor_sigma");
+        const std::string unidentified =
+            std::string(identified[condition] ? "" : "sigma ") + (identified.back() ? "" : "motor_sigma");
         rows.push_back(labelled(person, condition, candidate,
-                                {{"sigma", noise.sigma(condition)}, {"motor_sigma", noise.motor_sigma()}, {"lapse", noise.lapse()},
+                                {{"sigma", noise.sigma(condition)},
+                                 {"motor_sigma", noise.motor_sigma()},
+                                 {"lapse", noise.lapse()},
                                  {"heldout_log_likelihood", scores.totals[condition] / scores.trials[condition]},
-                                 {"trials", scores.trials[condition]}, {"unidentified", std::string(trimmed(unidentified))}}));
+                                 {"trials", scores.trials[condition]},
+                                 {"unidentified", std::string(trimmed(unidentified))}}));
       }
     }
   }
@@ -114,15 +130,19 @@ void add_curves(const Candidate& candidate, const Experiment& experiment, std::v
     std::map<std::pair<int, int>, std::pair<std::vector<double>, Point>> groups;
     for (const Adjustment& trial : person.trials) {
       auto& [stimuli, sum] = groups[{trial.condition, bins.bin(trial.stimulus)}];
-      const Point error = range.periodic ? range.embed(trial.response - trial.stimulus) : Point{trial.response - trial.stimulus};
+      const Point error =
+          range.periodic ? range.embed(trial.response - trial.stimulus) : Point{trial.response - trial.stimulus};
       stimuli.push_back(trial.stimulus), sum.a += error.a, sum.b += error.b;
     }
     for (const auto& [key, group] : groups) {
       const auto& [stimuli, sum] = group;
       const auto count = static_cast<double>(stimuli.size());
       rows.push_back(labelled(person, key.first, candidate,
-                              {{"stimulus", bins.centre(key.second)}, {"observed", range.periodic ? range.value_of(sum) : sum.a / count},
-                               {"predicted", candidate.models[0].mean_error(stimuli, Noise{candidate.people[index].noise}.sigma(key.first))}, {"trials", count}}));
+                              {{"stimulus", bins.centre(key.second)},
+                               {"observed", range.periodic ? range.value_of(sum) : sum.a / count},
+                               {"predicted", candidate.models[0].mean_error(
+                                                 stimuli, Noise{candidate.people[index].noise}.sigma(key.first))},
+                               {"trials", count}}));
     }
   }
 }
@@ -131,7 +151,8 @@ Table prior_table(const Belief& belief, Space space) {
   constexpr int steps = 180;
   std::vector<double> densities = belief.densities(steps), values;
   if (belief.span.periodic) densities.pop_back();
-  for (int step = 0; step < densities.size(); ++step) values.push_back(belief.span.low + belief.span.length() * step / steps);
+  for (int step = 0; step < densities.size(); ++step)
+    values.push_back(belief.span.low + belief.span.length() * step / steps);
   return {{{space == Space::line ? "value" : name_of(space), std::move(values)}, {"density", std::move(densities)}}};
 }
 
@@ -140,10 +161,13 @@ Table prior_table(const Belief& belief, Space space) {
 OptionTable FitOptions::table() {
   return OptionTable()
       .add({"encoding", "uniform,efficient", "The encodings to try",
-            [this](std::string_view text) { chosen<NeuralCode>(text, code_names), encodings = text; }, [this] { return encodings; }})
+            [this](std::string_view text) { chosen<NeuralCode>(text, code_names), encodings = text; },
+            [this] { return encodings; }})
       .add({"estimator", "map,mean", "The estimators to try",
-            [this](std::string_view text) { chosen<Estimator>(text, estimator_names), estimators = text; }, [this] { return estimators; }})
-      .number("offset", "DEG", offset_deg, {-360, 360}, "Where the table's 0 lies in sceneprior's angles; 90 if it is vertical")
+            [this](std::string_view text) { chosen<Estimator>(text, estimator_names), estimators = text; },
+            [this] { return estimators; }})
+      .number("offset", "DEG", offset_deg, {-360, 360},
+              "Where the table's 0 lies in sceneprior's angles; 90 if it is vertical")
       .choice("direction", "counterclockwise|clockwise", direction, "The way that the table's angles grow")
       .number("folds", "N", folds, {2, 100}, "Of the cross-validation")
       .number("harmonics", "N", harmonics, {1, 12}, "In the log of the free prior")
@@ -156,19 +180,24 @@ Fitted fit(const Table& trials, const std::vector<Distribution>& priors, bool fr
   FitOptions options = given;
   for (const Distribution& prior : priors) options.space = options.space ? options.space : prior.space;
   options.space = options.space.value_or(options.range.empty() ? Space::orientation : Space::line);
-  if (options.space == Space::slant_tilt) throw UsageError("an observer here has one dimension; give --space slant or --space tilt");
+  if (options.space == Space::slant_tilt)
+    throw UsageError("an observer here has one dimension; give --space slant or --space tilt");
   const Experiment experiment(trials, *options.space, options);
 
   std::deque<Candidate> candidates;
   for (std::size_t index = 0; index < priors.size() + (free_prior ? 1 : 0); ++index) {
     const bool fixed = index < priors.size();
-    const std::optional<Belief> belief = fixed ? std::optional(Belief::of(priors[index], options, Range{experiment.range.low, experiment.range.high})) : std::nullopt;
+    const std::optional<Belief> belief =
+        fixed ? std::optional(Belief::of(priors[index], options, Range{experiment.range.low, experiment.range.high}))
+              : std::nullopt;
     if (belief && belief->span.length() > 100 * experiment.range.length()) {
-      throw UsageError(priors[index].name + " is over 100 times as wide as the trials; give --range, or the prior uniform");
+      throw UsageError(priors[index].name +
+                       " is over 100 times as wide as the trials; give --range, or the prior uniform");
     }
     for (const NeuralCode code : chosen<NeuralCode>(options.encodings, code_names)) {
       for (const Estimator estimator : chosen<Estimator>(options.estimators, estimator_names)) {
-        candidates.emplace_back(fixed ? priors[index].name : "free", code, estimator, belief, std::vector<FreeFit>(fixed ? 0 : options.folds + 1));
+        candidates.emplace_back(fixed ? priors[index].name : "free", code, estimator, belief,
+                                std::vector<FreeFit>(fixed ? 0 : options.folds + 1));
       }
     }
   }
@@ -177,17 +206,21 @@ Fitted fit(const Table& trials, const std::vector<Distribution>& priors, bool fr
   parallel_for(candidates.size() * splits, [&](std::size_t task) {
     Candidate& candidate = candidates[task / splits];
     if (candidate.belief) return;
-    candidate.free_fits[task % splits] = fit_free_prior(experiment, candidate.code, candidate.estimator, options.harmonics, static_cast<int>(task % splits) - 1);
+    candidate.free_fits[task % splits] = fit_free_prior(experiment, candidate.code, candidate.estimator,
+                                                        options.harmonics, static_cast<int>(task % splits) - 1);
   });
   for (Candidate& candidate : candidates) {
-    const auto add = [&](const Belief& belief) { candidate.models.emplace_back(belief, candidate.code, candidate.estimator, experiment.range); };
+    const auto add = [&](const Belief& belief) {
+      candidate.models.emplace_back(belief, candidate.code, candidate.estimator, experiment.range);
+    };
     if (candidate.belief) add(*candidate.belief);
     for (const FreeFit& free : candidate.free_fits) add(free_belief(free.coefficients, experiment.range));
     candidate.people.resize(people);
   }
   parallel_for(candidates.size() * people, [&](std::size_t task) {
     Candidate& candidate = candidates[task % candidates.size()];
-    candidate.people[task / candidates.size()] = fit_person(candidate, experiment, task / candidates.size(), options.folds);
+    candidate.people[task / candidates.size()] =
+        fit_person(candidate, experiment, task / candidates.size(), options.folds);
   });
 
   Fitted fitted{list_fits(candidates, experiment)};
@@ -198,10 +231,14 @@ Fitted fit(const Table& trials, const std::vector<Distribution>& priors, bool fr
     const auto own = [&](const Candidate& other) { return std::pair(other.prior == candidate.prior, other.total()); };
     if (&*std::ranges::max_element(candidates, {}, own) != &candidate) continue;
     add_curves(candidate, experiment, curves);
-    if (!candidate.belief) fitted.free_prior = prior_table(free_belief(candidate.free_fits[0].coefficients, experiment.range), *options.space);
+    if (!candidate.belief)
+      fitted.free_prior =
+          prior_table(free_belief(candidate.free_fits[0].coefficients, experiment.range), *options.space);
   }
   fitted.comparison = compare_models(labels, scores), fitted.curves = Table::of(curves);
-  if (experiment.incomplete_rows > 0) fitted.notes.push_back(fmt::format("Left out: {} with no stimulus or no response.", counted(experiment.incomplete_rows, "row")));
+  if (experiment.incomplete_rows > 0)
+    fitted.notes.push_back(
+        fmt::format("Left out: {} with no stimulus or no response.", counted(experiment.incomplete_rows, "row")));
   note_unidentified(fitted.fits, fitted.notes);
   return fitted;
 }

@@ -14,9 +14,12 @@
 
 namespace sceneprior {
 
-Optimum maximize(const LogLikelihood& objective, Parameters start, const Bounds& bounds, double step, double tolerance) {
-  for (std::size_t index = 0; index < start.size(); ++index) start[index] = std::clamp(start[index], bounds.low[index], bounds.high[index]);
-  const std::unique_ptr<nlopt_opt_s, void (*)(nlopt_opt)> search(nlopt_create(NLOPT_LN_BOBYQA, start.size()), nlopt_destroy);
+Optimum maximize(const LogLikelihood& objective, Parameters start, const Bounds& bounds, double step,
+                 double tolerance) {
+  for (std::size_t index = 0; index < start.size(); ++index)
+    start[index] = std::clamp(start[index], bounds.low[index], bounds.high[index]);
+  const std::unique_ptr<nlopt_opt_s, void (*)(nlopt_opt)> search(nlopt_create(NLOPT_LN_BOBYQA, start.size()),
+                                                                 nlopt_destroy);
   struct State {
     const LogLikelihood& objective;
     nlopt_opt search;
@@ -49,7 +52,8 @@ Optimum maximize(const LogLikelihood& objective, Parameters start, const Bounds&
   return state.best;
 }
 
-bool rules_out(const LogLikelihood& objective, const Optimum& best, Bounds bounds, std::size_t parameter, double shift) {
+bool rules_out(const LogLikelihood& objective, const Optimum& best, Bounds bounds, std::size_t parameter,
+               double shift) {
   // Half the 95% point of a chi-square with one degree of freedom.
   constexpr double drop = 1.92;
   const double moved = best.parameters[parameter] + shift;
@@ -71,10 +75,14 @@ Labels::Labels(const Table& table, std::string_view key) : of_row(table.rows()) 
   std::ranges::transform(rows, of_row.begin(), [](const int* place) { return *place; });
 }
 
-double Scores::mean() const { return std::reduce(totals.begin(), totals.end()) / std::reduce(trials.begin(), trials.end()); }
+double Scores::mean() const {
+  return std::reduce(totals.begin(), totals.end()) / std::reduce(trials.begin(), trials.end());
+}
 
 Table compare_models(const std::vector<Row>& models, const std::vector<std::vector<double>>& scores) {
-  const auto mean = [](const std::vector<double>& values) { return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size()); };
+  const auto mean = [](const std::vector<double>& values) {
+    return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+  };
   std::vector<std::size_t> order(models.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t model) { return mean(scores[model]); });
@@ -89,7 +97,8 @@ Table compare_models(const std::vector<Row>& models, const std::vector<std::vect
     row.insert(row.end(), {{"heldout", mean(scores[model])},
                            {"difference", mean(differences)},
                            {"standard_error", count > 1 ? std::sqrt(squares / (count - 1) / count) : missing},
-                           {"observers_ahead", static_cast<double>(std::ranges::count_if(differences, [](double value) { return value > 1e-6; }))},
+                           {"observers_ahead", static_cast<double>(std::ranges::count_if(
+                                                   differences, [](double value) { return value > 1e-6; }))},
                            {"observers", count}});
   }
   return Table::of(rows);
@@ -101,7 +110,8 @@ void note_unidentified(const Table& fits, std::vector<std::string>& notes) {
     for (const std::string_view name : words(cell)) ++counts[name];
   }
   for (const auto [name, count] : counts) {
-    notes.push_back(fmt::format("{} cannot be identified in {} of {}; see the column 'unidentified'.", name, count, counted(fits.rows(), "row")));
+    notes.push_back(fmt::format("{} cannot be identified in {} of {}; see the column 'unidentified'.", name, count,
+                                counted(fits.rows(), "row")));
   }
 }
 

@@ -25,7 +25,8 @@ struct Optimum {
 };
 
 /// The nearest maximum, by NLopt's BOBYQA, with first steps of `step`. A parameter whose bounds are equal is fixed.
-Optimum maximize(const LogLikelihood& objective, Parameters start, const Bounds& bounds, double step, double tolerance = 2e-3);
+Optimum maximize(const LogLikelihood& objective, Parameters start, const Bounds& bounds, double step,
+                 double tolerance = 2e-3);
 
 /// Whether the data rule out moving one parameter by `shift` when the others may make up for it.
 bool rules_out(const LogLikelihood& objective, const Optimum& best, Bounds bounds, std::size_t parameter, double shift);

@@ -28,25 +28,35 @@ struct Wanted {
 };
 
 void check_combination(const InferenceOptions& options, const PriorInSpace& prior, std::size_t cues) {
-  const std::array<std::pair<const char*, bool>, 4> models{{{"--correlation", !options.correlations.empty()}, {"--causal", options.causal.has_value()},
-                                                           {"--outliers", options.outliers.has_value()}, {"--reversible", !options.reversible.empty()}}};
+  const std::array<std::pair<const char*, bool>, 4> models{{{"--correlation", !options.correlations.empty()},
+                                                            {"--causal", options.causal.has_value()},
+                                                            {"--outliers", options.outliers.has_value()},
+                                                            {"--reversible", !options.reversible.empty()}}};
   for (int first = 0; first < 2; ++first) {
     for (int second = first + 1; second < 4; ++second) {
-      if (models[first].second && models[second].second) throw UsageError(fmt::format("{} cannot be combined with {}", models[first].first, models[second].first));
+      if (models[first].second && models[second].second)
+        throw UsageError(fmt::format("{} cannot be combined with {}", models[first].first, models[second].first));
     }
   }
   const Space space = prior.space();
   if ((options.causal || options.outliers) && prior.improper()) {
-    throw UsageError(fmt::format("{} needs a proper prior, such as --prior gaussian:MEAN,SD; a flat one gives unrelated cues no probability",
-                                 options.causal ? "--causal" : "--outliers"));
+    throw UsageError(fmt::format(
+        "{} needs a proper prior, such as --prior gaussian:MEAN,SD; a flat one gives unrelated cues no probability",
+        options.causal ? "--causal" : "--outliers"));
   }
-  if (options.causal && cues != 2) throw UsageError(fmt::format("--causal is for two cues, and the table has {}", cues));
-  if (options.outliers && cues > limits::cues_with_outliers) throw UsageError(fmt::format("--outliers is for at most {} cues", limits::cues_with_outliers));
+  if (options.causal && cues != 2)
+    throw UsageError(fmt::format("--causal is for two cues, and the table has {}", cues));
+  if (options.outliers && cues > limits::cues_with_outliers)
+    throw UsageError(fmt::format("--outliers is for at most {} cues", limits::cues_with_outliers));
   if (!options.correlations.empty() && space != Space::line && space != Space::slant) {
-    throw UsageError(fmt::format("--correlation is for Gaussian cues, and cannot be combined with --space {}", name_of(space)));
+    throw UsageError(
+        fmt::format("--correlation is for Gaussian cues, and cannot be combined with --space {}", name_of(space)));
   }
-  if (!options.reversible.empty() && (space == Space::line || space == Space::orientation || (space == Space::slant && !options.tilt_deg))) {
-    throw UsageError(fmt::format("--reversible cannot be combined with --space {}; it is for attitudes, tilts, directions, or slant with --tilt", name_of(space)));
+  if (!options.reversible.empty() &&
+      (space == Space::line || space == Space::orientation || (space == Space::slant && !options.tilt_deg))) {
+    throw UsageError(fmt::format(
+        "--reversible cannot be combined with --space {}; it is for attitudes, tilts, directions, or slant with --tilt",
+        name_of(space)));
   }
 }
 
@@ -57,22 +67,27 @@ OptionTable InferenceOptions::table() {
       .add({"estimates", "map,mean,sd,interval", "Which estimates to append",
             [this](std::string_view text) { Wanted{text}, estimates = text; }, [this] { return estimates; }})
       .list("correlation", "A,B=RHO", correlations, "Two cues have correlated noise")
-      .number("outliers", "EPS", outliers, {0, 0.999}, "Each cue is an unrelated draw from the prior with this probability")
+      .number("outliers", "EPS", outliers, {0, 0.999},
+              "Each cue is an unrelated draw from the prior with this probability")
       .number("causal", "P", causal, {0, 1}, "Two cues share one cause with this prior probability")
       .text("reversible", "NAME", reversible, "This cue cannot tell a tilt from its opposite");
 }
 
 class Inference::Model {
  public:
-  Model(const Distribution& prior, const Table& header, const InferenceOptions& options, const std::optional<Distribution>& likelihood)
+  Model(const Distribution& prior, const Table& header, const InferenceOptions& options,
+        const std::optional<Distribution>& likelihood)
       : options_(options),
         wanted_(options.estimates),
         prior_(prior, options, has_attitude_cues(header) ? Space::slant_tilt : Space::line, likelihood),
         domain_(prior_.domain()),
         cues_(cue_names(header)) {
-    if (cues_.empty() && !likelihood) throw Error(header.source + ": no column is named NAME_sigma, so there is no cue; give each cue NAME such a column");
+    if (cues_.empty() && !likelihood)
+      throw Error(header.source +
+                  ": no column is named NAME_sigma, so there is no cue; give each cue NAME such a column");
     check_combination(options, prior_, cues_.size());
-    if (likelihood && (options.causal || options.outliers)) throw UsageError("a tabulated likelihood cannot be combined with --causal or --outliers");
+    if (likelihood && (options.causal || options.outliers))
+      throw UsageError("a tabulated likelihood cannot be combined with --causal or --outliers");
     correlations_ = correlation_matrix(options.correlations, cues_);
     if (!options.reversible.empty()) reversible_ = find_cue(cues_, options.reversible, "reversible");
     closed_form_ = prior_.space() == Space::line && !prior_.curve().bounded() && !options.outliers && !options.causal;
@@ -91,7 +106,8 @@ class Inference::Model {
       }
     });
     Table results;
-    for (std::size_t column = 0; column < names_.size(); ++column) results.columns.emplace_back(names_[column], Numbers({&cells[column * rows], rows}, cells.owner()));
+    for (std::size_t column = 0; column < names_.size(); ++column)
+      results.columns.emplace_back(names_[column], Numbers({&cells[column * rows], rows}, cells.owner()));
     return results;
   }
 
@@ -112,8 +128,11 @@ class Inference::Model {
 
   std::string description() const {
     const Space space = prior_.space();
-    return fmt::format("space {}; {} {}; the mode is that of the density per {}", name_of(space), cues_.size() == 1 ? "cue" : "cues", fmt::join(cues_, ", "),
-                       space == Space::line ? "unit" : space == Space::slant_tilt ? "steradian of normal direction" : "degree");
+    return fmt::format("space {}; {} {}; the mode is that of the density per {}", name_of(space),
+                       cues_.size() == 1 ? "cue" : "cues", fmt::join(cues_, ", "),
+                       space == Space::line         ? "unit"
+                       : space == Space::slant_tilt ? "steradian of normal direction"
+                                                    : "degree");
   }
 
  private:
@@ -130,7 +149,8 @@ class Inference::Model {
   /// One thread's work on one row after another.
   class Trial {
    public:
-    Trial(const Model& model, const Trials& trials) : model_(model), domain_(model.domain_), trials_(trials), posterior_(domain_), alone_(domain_) {}
+    Trial(const Model& model, const Trials& trials)
+        : model_(model), domain_(model.domain_), trials_(trials), posterior_(domain_), alone_(domain_) {}
 
     /// The values of the columns that `name_columns` names.
     const std::vector<double>& solve(std::size_t row) {
@@ -173,12 +193,21 @@ class Inference::Model {
     }
 
    private:
-    Kernel kernel(std::size_t cue, std::size_t row) const { return domain_.cue(trials_.cues[cue].value(row), trials_.cues[cue].sigma[row]); }
+    Kernel kernel(std::size_t cue, std::size_t row) const {
+      return domain_.cue(trials_.cues[cue].value(row), trials_.cues[cue].sigma[row]);
+    }
 
-    void put(std::array<double, 2> value) { results_.insert(results_.end(), value.begin(), value.begin() + domain_.dimensions()); }
+    void put(std::array<double, 2> value) {
+      results_.push_back(value[0]);
+      if (model_.prior_.space() == Space::slant_tilt) results_.push_back(value[1]);
+    }
 
     /// Multiplies the likelihood by one cue's, which is a sum over the ways in which that cue can be read.
     void multiply(std::size_t cue, std::size_t row) {
+      if (terms_.size() == 1 && model_.reversible_ != cue && !model_.options_.outliers) {
+        terms_[0] = domain_.times(terms_[0], kernel(cue, row));
+        return;
+      }
       std::array<Kernel, 3> readings{kernel(cue, row)};
       std::array<double, 3> reversals{0, 1, 0};
       std::size_t count = 1;
@@ -202,14 +231,16 @@ class Inference::Model {
     Kernel weigh(std::size_t row) {
       const auto count = std::ssize(trials_.cues);
       precisions_.resize(count);
-      for (Eigen::Index cue = 0; cue < count; ++cue) precisions_[cue] = trials_.cues[cue].present(row) ? 1 / trials_.cues[cue].sigma[row] : 0;
+      for (Eigen::Index cue = 0; cue < count; ++cue)
+        precisions_[cue] = trials_.cues[cue].present(row) ? 1 / trials_.cues[cue].sigma[row] : 0;
       if (model_.correlations_.size() == 0) {
         precisions_ = precisions_.cwiseAbs2();
       } else {
         // An absent cue is cut loose from the others. The inverse changes only when another set of cues is present.
         if (present_.size() != count || (present_ != (precisions_.array() > 0)).any()) {
           present_ = precisions_.array() > 0;
-          Eigen::MatrixXd matrix = present_.cast<double>().matrix().asDiagonal() * model_.correlations_ * present_.cast<double>().matrix().asDiagonal();
+          Eigen::MatrixXd matrix = present_.cast<double>().matrix().asDiagonal() * model_.correlations_ *
+                                   present_.cast<double>().matrix().asDiagonal();
           matrix.diagonal().setOnes();
           inverse_ = matrix.llt().solve(Eigen::MatrixXd::Identity(count, count));
         }
@@ -218,7 +249,8 @@ class Inference::Model {
       }
       const double precision = precisions_.sum();
       double mean = 0;
-      for (Eigen::Index cue = 0; cue < count; ++cue) mean += precisions_[cue] == 0 ? 0 : precisions_[cue] / precision * trials_.cues[cue].values[0][row];
+      for (Eigen::Index cue = 0; cue < count; ++cue)
+        mean += precisions_[cue] == 0 ? 0 : precisions_[cue] / precision * trials_.cues[cue].values[0][row];
       return {{mean, precision}};
     }
 
@@ -247,10 +279,13 @@ class Inference::Model {
         alone_.compute({&own, 1}, trials_.bands[row], false);
         apart[cue] = {alone_.log_evidence(), alone_.moments()};
       }
-      const double common = 1 / (1 + std::exp(std::log((1 - prior) / prior) + apart[0].log_mass + apart[1].log_mass - posterior_.log_evidence()));
+      const double common = 1 / (1 + std::exp(std::log((1 - prior) / prior) + apart[0].log_mass + apart[1].log_mass -
+                                              posterior_.log_evidence()));
       results_.push_back(common);
       for (const Integral& own : apart) {
-        put(domain_.spread(domain_.mix(std::array{Integral{0, posterior_.moments()}, own}, std::array{common, 1 - common})).mean);
+        put(domain_
+                .spread(domain_.mix(std::array{Integral{0, posterior_.moments()}, own}, std::array{common, 1 - common}))
+                .mean);
       }
     }
 
@@ -268,7 +303,8 @@ class Inference::Model {
   void name_columns() {
     const bool attitude = domain_.dimensions() == 2;
     const auto add_point = [&](const std::string& name) {
-      for (const char* suffix : attitude ? std::vector{"_slant", "_tilt"} : std::vector{""}) names_.push_back(name + suffix);
+      for (const char* suffix : attitude ? std::vector{"_slant", "_tilt"} : std::vector{""})
+        names_.push_back(name + suffix);
     };
     if (wanted_.map) add_point("map");
     if (wanted_.mean) add_point("mean");
@@ -294,7 +330,8 @@ class Inference::Model {
   bool closed_form_ = false;
 };
 
-Inference::Inference(const Distribution& prior, const Table& header, const InferenceOptions& options, const std::optional<Distribution>& likelihood) {
+Inference::Inference(const Distribution& prior, const Table& header, const InferenceOptions& options,
+                     const std::optional<Distribution>& likelihood) {
   validated(options);
   model_ = std::make_unique<const Model>(prior, header, options, likelihood);
 }

@@ -20,7 +20,8 @@ std::vector<double> floored_logs(std::span<const double> densities) {
   double floor = 1e-30;
   for (const double density : densities) floor = density > 0 ? std::clamp(density / most, 1e-300, floor) : floor;
   std::vector<double> logs(densities.size());
-  std::ranges::transform(densities, logs.begin(), [&](double density) { return std::log(most > 0 ? std::max(density / most, floor) : 1); });
+  std::ranges::transform(densities, logs.begin(),
+                         [&](double density) { return std::log(most > 0 ? std::max(density / most, floor) : 1); });
   return logs;
 }
 
@@ -44,7 +45,8 @@ Slope LogCurve::at(double x) const {
   double place = (x - first_) * per_step_;
   if (place < 0 || place > steps) place = periodic_ ? wrap(place, steps) : std::clamp(place, 0.0, steps);
   const auto knot = static_cast<std::ptrdiff_t>(std::min(place, steps - 1));
-  const Slope cubic = hermite(values_[knot], slopes_[knot], values_[knot + 1], slopes_[knot + 1], place - static_cast<double>(knot));
+  const Slope cubic =
+      hermite(values_[knot], slopes_[knot], values_[knot + 1], slopes_[knot + 1], place - static_cast<double>(knot));
   return {cubic.value, cubic.first * per_step_, cubic.second * per_step_ * per_step_};
 }
 

@@ -26,8 +26,10 @@ LogSurface::LogSurface(const Axis& slant, const Axis& tilt, std::span<const doub
   }
   std::vector<double> values(static_cast<std::size_t>(slant.count) * fine_.count);
   for (int ring = 0; ring < slant.count; ++ring) {
-    const LogCurve curve(0, radians(tilt.step), {&logs[ring * tilt.count], &logs[ring * tilt.count] + tilt.count}, true);
-    for (int index = 0; index < fine_.count; ++index) values[ring * fine_.count + index] = curve.at(index * fine_.step_rad).value - std::log(total);
+    const LogCurve curve(0, radians(tilt.step), {&logs[ring * tilt.count], &logs[ring * tilt.count] + tilt.count},
+                         true);
+    for (int index = 0; index < fine_.count; ++index)
+      values[ring * fine_.count + index] = curve.at(index * fine_.step_rad).value - std::log(total);
   }
   highest_ = std::ranges::max(values);
 
@@ -36,19 +38,23 @@ LogSurface::LogSurface(const Axis& slant, const Axis& tilt, std::span<const doub
     if (ring < 0) ring = slant.bin(-slant.centre(ring)), index = (index + fine_.count / 2) % fine_.count;
     const int last = std::min(ring, slant.count - 1);
     const double at_last = values[last * fine_.count + index];
-    return ring == last ? at_last : at_last + (ring - last) * std::min(at_last - values[(last - 1) * fine_.count + index], 2.0);
+    return ring == last ? at_last
+                        : at_last + (ring - last) * std::min(at_last - values[(last - 1) * fine_.count + index], 2.0);
   };
   for (int ring = -1; ring <= slant.count; ++ring) {
     float* line = &fine_.data[static_cast<std::size_t>(2 * (ring + 1)) * fine_.pitch()];
     for (int index = 0; index < fine_.count; ++index) {
       line[index] = static_cast<float>(value(ring, index));
-      line[fine_.pitch() + index] = static_cast<float>(
-          knot_slope(value(ring - 2, index), value(ring - 1, index), value(ring, index), value(ring + 1, index), value(ring + 2, index)));
+      line[fine_.pitch() + index] =
+          static_cast<float>(knot_slope(value(ring - 2, index), value(ring - 1, index), value(ring, index),
+                                        value(ring + 1, index), value(ring + 2, index)));
     }
   }
   for (int line = 0; line < 2 * rings_; ++line) {
-    for (int index = fine_.count; index < fine_.pitch(); ++index) fine_.data[line * fine_.pitch() + index] = fine_.line(line)[index - fine_.count];
-    for (int index = 0; index < coarse_.pitch(); ++index) coarse_.data[line * coarse_.pitch() + index] = fine_.line(line)[2 * (index % coarse_.count)];
+    for (int index = fine_.count; index < fine_.pitch(); ++index)
+      fine_.data[line * fine_.pitch() + index] = fine_.line(line)[index - fine_.count];
+    for (int index = 0; index < coarse_.pitch(); ++index)
+      coarse_.data[line * coarse_.pitch() + index] = fine_.line(line)[2 * (index % coarse_.count)];
   }
 }
 
@@ -68,10 +74,13 @@ Jet LogSurface::at(double slant_rad, double tilt_rad) const {
   const auto [first, around] = tilts_around(tilt_rad);
   std::array<Slope, 4> lines;
   for (int line = 0; line < 4; ++line) lines[line] = catmull_rom(fine_.line(2 * ring + line) + first, around);
-  const auto across = [&, t = along](double Slope::* part) { return hermite(lines[0].*part, lines[1].*part, lines[2].*part, lines[3].*part, t); };
+  const auto across = [&, t = along](double Slope::* part) {
+    return hermite(lines[0].*part, lines[1].*part, lines[2].*part, lines[3].*part, t);
+  };
   const Slope value = across(&Slope::value), by_tilt = across(&Slope::first);
   const double a = 1 / ring_step_rad_, b = 1 / fine_.step_rad;
-  return {value.value, value.first * a, by_tilt.value * b, value.second * a * a, by_tilt.first * a * b, across(&Slope::second).value * b * b};
+  return {value.value,          value.first * a,       by_tilt.value * b,
+          value.second * a * a, by_tilt.first * a * b, across(&Slope::second).value * b * b};
 }
 
 }  // namespace sceneprior

@@ -18,8 +18,12 @@ struct Span {
   Point embed(double value) const {
     return periodic ? Point{std::cos(value * scale()), std::sin(value * scale())} : Point{(value - low) * scale() - pi};
   }
-  double value_of(Point point) const { return periodic ? std::atan2(point.b, point.a) / scale() : (point.a + pi) / scale() + low; }
-  double difference(double value, double from) const { return periodic ? wrap_signed(value - from, length()) : value - from; }
+  double value_of(Point point) const {
+    return periodic ? std::atan2(point.b, point.a) / scale() : (point.a + pi) / scale() + low;
+  }
+  double difference(double value, double from) const {
+    return periodic ? wrap_signed(value - from, length()) : value - from;
+  }
 };
 
 /// A prior as an observer holds it.

@@ -15,7 +15,8 @@ Point uphill(const Jet& jet, Point most) {
     return curvature < 0 ? std::clamp(-slope / curvature, -limit, limit) : slope == 0 ? 0 : std::copysign(limit, slope);
   };
   const double determinant = jet.aa * jet.bb - square(jet.ab);
-  if (most.a == 0 || most.b == 0 || jet.aa >= 0 || determinant <= 0) return {along(jet.a, jet.aa, most.a), along(jet.b, jet.bb, most.b)};
+  if (most.a == 0 || most.b == 0 || jet.aa >= 0 || determinant <= 0)
+    return {along(jet.a, jet.aa, most.a), along(jet.b, jet.bb, most.b)};
   const Point step{(jet.ab * jet.b - jet.bb * jet.a) / determinant, (jet.ab * jet.a - jet.aa * jet.b) / determinant};
   const double excess = std::max({1.0, std::abs(step.a) / most.a, std::abs(step.b) / most.b});
   return {step.a / excess, step.b / excess};
@@ -45,18 +46,22 @@ void Posterior::compute(std::span<const Kernel> terms, BandBlend bands, bool fin
     integrals_.push_back(domain_.integrate(part, find_mode ? &starts_ : nullptr));
     log_masses_.push_back(integrals_.back().log_mass);
     heights_.push_back(lowest);
-    for (std::size_t start = before; start < starts_.size(); ++start) heights_.back() = std::max(heights_.back(), starts_[start].log_height);
+    for (std::size_t start = before; start < starts_.size(); ++start)
+      heights_.back() = std::max(heights_.back(), starts_[start].log_height);
   }
   log_evidence_ = std::ranges::max(log_masses_);
   shares_.assign(parts_.size(), 1);
   if (parts_.size() == 1) return;
   double total = 0;
-  for (std::size_t part = 0; part < parts_.size(); ++part) total += shares_[part] = std::exp(log_masses_[part] - log_evidence_);
+  for (std::size_t part = 0; part < parts_.size(); ++part)
+    total += shares_[part] = std::exp(log_masses_[part] - log_evidence_);
   for (double& share : shares_) share /= total;
   log_evidence_ += std::log(total);
 }
 
-double Posterior::share(std::size_t term) const { return shares_[term * bands_] + (bands_ == 2 ? shares_[term * bands_ + 1] : 0); }
+double Posterior::share(std::size_t term) const {
+  return shares_[term * bands_] + (bands_ == 2 ? shares_[term * bands_ + 1] : 0);
+}
 
 Jet Posterior::jet(std::span<const Component> parts, Point point) const {
   if (parts.size() == 1) return domain_.log_density(parts[0], point);
@@ -65,13 +70,19 @@ Jet Posterior::jet(std::span<const Component> parts, Point point) const {
   double top = lowest;
   for (const Component& part : parts) {
     const Jet own = domain_.log_density(part, point);
-    const double ratio = std::exp(-std::abs(own.value - top)), old = own.value > top ? ratio : 1, added = own.value > top ? 1 : ratio;
+    const double ratio = std::exp(-std::abs(own.value - top)), old = own.value > top ? ratio : 1,
+                 added = own.value > top ? 1 : ratio;
     top = std::max(top, own.value);
-    sum = {old * sum.value + added, old * sum.a + added * own.a, old * sum.b + added * own.b, old * sum.aa + added * (own.aa + own.a * own.a),
-           old * sum.ab + added * (own.ab + own.a * own.b), old * sum.bb + added * (own.bb + own.b * own.b)};
+    sum = {old * sum.value + added,
+           old * sum.a + added * own.a,
+           old * sum.b + added * own.b,
+           old * sum.aa + added * (own.aa + own.a * own.a),
+           old * sum.ab + added * (own.ab + own.a * own.b),
+           old * sum.bb + added * (own.bb + own.b * own.b)};
   }
   const double a = sum.a / sum.value, b = sum.b / sum.value;
-  return {top + std::log(sum.value), a, b, sum.aa / sum.value - a * a, sum.ab / sum.value - a * b, sum.bb / sum.value - b * b};
+  return {top + std::log(sum.value), a, b, sum.aa / sum.value - a * a, sum.ab / sum.value - a * b,
+          sum.bb / sum.value - b * b};
 }
 
 std::pair<Point, double> Posterior::climb(const Start& start) const {
@@ -82,14 +93,17 @@ std::pair<Point, double> Posterior::climb(const Start& start) const {
     const bool blocked = domain_.confine({point.a + std::copysign(1e-6 * start.step.a, here.a), point.b}).a == point.a;
     const Point step = uphill(here, {blocked ? 0 : most.a, most.b});
     const Point next = domain_.confine({point.a + step.a, point.b + step.b});
-    const auto within = [&](double share) { return std::abs(step.a) <= share * start.step.a && std::abs(step.b) <= share * start.step.b; };
+    const auto within = [&](double share) {
+      return std::abs(step.a) <= share * start.step.a && std::abs(step.b) <= share * start.step.b;
+    };
     // Newton's steps shrink quadratically, so one this small needs no checking.
     if (within(2e-3)) return {next, here.value + (here.a * step.a + here.b * step.b) / 2};
     if (const Jet there = jet(active_, next); there.value > here.value) {
       point = next, here = there;
       most = {std::min(2 * most.a, 4 * start.step.a), std::min(2 * most.b, 4 * start.step.b)};
     } else {
-      const double taken = std::max(std::abs(step.a) / start.step.a, start.step.b > 0 ? std::abs(step.b) / start.step.b : 0);
+      const double taken =
+          std::max(std::abs(step.a) / start.step.a, start.step.b > 0 ? std::abs(step.b) / start.step.b : 0);
       most = {taken / 3 * start.step.a, taken / 3 * start.step.b};
     }
   }
@@ -107,7 +121,8 @@ void Posterior::keep_active(std::span<const double> logs, double nats) {
 Point Posterior::mode() {
   keep_active(heights_, 14);
   // Parts add up, so a peak that is lower by itself may yet win.
-  const double least = std::ranges::max(heights_) - 1 - (active_.size() > 1 ? std::log(static_cast<double>(active_.size())) : 0);
+  const double least =
+      std::ranges::max(heights_) - 1 - (active_.size() > 1 ? std::log(static_cast<double>(active_.size())) : 0);
   std::pair<Point, double> best{starts_[0].point, lowest};
   for (const Start& start : starts_) {
     if (start.log_height < least) continue;

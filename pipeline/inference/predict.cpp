@@ -31,17 +31,21 @@ class Trials {
   };
 
   Outcome at(double stimulus) const {
-    const double encoded = observer_.encode(span_.periodic ? span_.low + wrap(stimulus - span_.low, span_.length()) : stimulus);
-    const long first = std::lround((encoded - span_.low) / step_) - reach_, count = whole_turn_ > 0 ? whole_turn_ : 2 * reach_ + 1;
+    const double encoded =
+        observer_.encode(span_.periodic ? span_.low + wrap(stimulus - span_.low, span_.length()) : stimulus);
+    const long first = std::lround((encoded - span_.low) / step_) - reach_,
+               count = whole_turn_ > 0 ? whole_turn_ : 2 * reach_ + 1;
     const std::vector<Node> own = kept_.empty() ? nodes(first, count) : std::vector<Node>();
     const Point centre = span_.embed(encoded), truth = span_.embed(stimulus);
     const double half_concentration = 0.5 / square(sigma_ * span_.scale());
     double total = 0, squares = 0;
     Point offset;
     for (const Node& node : kept_.empty() ? std::span(own) : std::span(kept_).subspan(first + reach_ + 1, count)) {
-      const double weight = std::exp(-half_concentration * (square(node.measurement.a - centre.a) + square(node.measurement.b - centre.b)));
+      const double weight = std::exp(-half_concentration *
+                                     (square(node.measurement.a - centre.a) + square(node.measurement.b - centre.b)));
       const Point error{node.estimate.a - truth.a, node.estimate.b - truth.b};
-      total += weight, offset.a += weight * error.a, offset.b += weight * error.b, squares += weight * (square(error.a) + square(error.b));
+      total += weight, offset.a += weight * error.a, offset.b += weight * error.b,
+          squares += weight * (square(error.a) + square(error.b));
     }
     offset = {offset.a / total, offset.b / total};
     // On the unit circle, this variance is 1 - R^2.
@@ -62,7 +66,8 @@ class Trials {
   /// The stimulus whose mean estimate is `wanted`, searching from `start`; NaN if there is none.
   double matching(double wanted, double start) const {
     const auto excess = [&](double stimulus) { return span_.difference(stimulus + at(stimulus).bias, wanted); };
-    double low = span_.periodic ? start - span_.length() / 4 : span_.low, high = span_.periodic ? start + span_.length() / 4 : span_.high;
+    double low = span_.periodic ? start - span_.length() / 4 : span_.low,
+           high = span_.periodic ? start + span_.length() / 4 : span_.high;
     double guess = start;
     for (int round = 0; round < 40; ++round) {
       const double error = excess(guess);
@@ -116,13 +121,17 @@ Table predict(const Distribution& prior, const PredictOptions& options) {
   const double step = options.step.value_or(span.length() / 180), steps = span.length() / step;
   if (steps > 1e5) throw UsageError("--step gives more than 100,000 stimuli; make it larger");
   const Trials trials(observer, *options.sigma);
-  const std::optional<Trials> other = options.versus_sigma ? std::optional<Trials>(std::in_place, observer, *options.versus_sigma) : std::nullopt;
+  const std::optional<Trials> other =
+      options.versus_sigma ? std::optional<Trials>(std::in_place, observer, *options.versus_sigma) : std::nullopt;
 
-  std::vector<Row> rows(static_cast<std::size_t>(span.periodic ? std::ceil(steps - 1e-9) : std::floor(steps + 1e-9) + 1));
+  std::vector<Row> rows(
+      static_cast<std::size_t>(span.periodic ? std::ceil(steps - 1e-9) : std::floor(steps + 1e-9) + 1));
   parallel_for(rows.size(), [&](std::size_t index) {
-    const double stimulus = std::min(span.low + step * static_cast<double>(index), span.high), gain = trials.gain(stimulus);
+    const double stimulus = std::min(span.low + step * static_cast<double>(index), span.high),
+                 gain = trials.gain(stimulus);
     const auto [bias, sd] = trials.at(stimulus);
-    rows[index] = {{"stimulus", stimulus}, {"bias", bias}, {"sd", sd}, {"threshold", gain > 1e-6 ? sd / gain : missing}};
+    rows[index] = {
+        {"stimulus", stimulus}, {"bias", bias}, {"sd", sd}, {"threshold", gain > 1e-6 ? sd / gain : missing}};
     if (!other) return;
     rows[index].emplace_back("relative_bias", span.difference(bias, other->at(stimulus).bias));
     rows[index].emplace_back("matching_shift", other->matching(stimulus + bias, stimulus) - stimulus);

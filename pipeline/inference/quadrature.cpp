@@ -30,7 +30,8 @@ float blend_lines(const Blend blend, const float* odd, const float* even, int co
     Floats sum = hn::MulAdd(load(even + index), all(blend.by_even), all(blend.constant));
     if constexpr (Used == 1) sum = hn::MulAdd(load(odd + index), all(blend.by_odd), sum);
 #pragma GCC unroll 4
-    for (int line = 0; line < Used; ++line) sum = hn::MulAdd(load(blend.lines[line] + index), all(blend.weights[line]), sum);
+    for (int line = 0; line < Used; ++line)
+      sum = hn::MulAdd(load(blend.lines[line] + index), all(blend.weights[line]), sum);
     return sum;
   };
   Floats top = nothing;
@@ -62,7 +63,8 @@ std::array<float, 3> sums(const float* logs, float top, const float* odd, const 
 }
 
 void exponentiate(const float* logs, float top, int count, float* values) {
-  for (int index = 0; index < count; index += float_lanes) store(exp_below_zero(load(logs + index) - all(top)), values + index);
+  for (int index = 0; index < count; index += float_lanes)
+    store(exp_below_zero(load(logs + index) - all(top)), values + index);
 }
 
 float responses(const ResponseNodes& nodes, int first, int count, float half_sensory, std::array<float, 4> trial) {
@@ -72,7 +74,8 @@ float responses(const ResponseNodes& nodes, int first, int count, float half_sen
   };
   Floats sum = all(0);
   for (int at = first, end = first + count; at < end; at += float_lanes) {
-    const Floats sensory = squared_distance(nodes.measurement_x + at, nodes.measurement_y + at, trial[0], trial[1]) * all(-half_sensory);
+    const Floats sensory =
+        squared_distance(nodes.measurement_x + at, nodes.measurement_y + at, trial[0], trial[1]) * all(-half_sensory);
     const Floats motor = squared_distance(nodes.estimate_x + at, nodes.estimate_y + at, trial[2], trial[3]);
     const Floats weight = hn::IfThenElseZero(hn::FirstN(f32, end - at), load(nodes.weight + at));
     sum = hn::MulAdd(exp_below_zero(hn::NegMulAdd(motor, load(nodes.half_concentration + at), sensory)), weight, sum);
@@ -85,7 +88,9 @@ int crests(const float* logs, float least, int count, int* indices) {
   for (int index = 0; index < count; index += float_lanes) {
     const Floats here = load(logs + index);
     const auto crest = hn::And(here > load(logs + index - 1), here >= hn::Max(load(logs + index + 1), all(least)));
-    if (!hn::AllFalse(f32, crest)) found += static_cast<int>(hn::CompressStore(hn::Iota(i32, index), hn::RebindMask(i32, crest), i32, indices + found));
+    if (!hn::AllFalse(f32, crest))
+      found +=
+          static_cast<int>(hn::CompressStore(hn::Iota(i32, index), hn::RebindMask(i32, crest), i32, indices + found));
   }
   return found;
 }
@@ -114,13 +119,18 @@ std::array<float, 3> exp_sums(const float* logs, float top, const float* odd, co
   return HWY_DYNAMIC_DISPATCH(sums)(logs, top, odd, even, count);
 }
 
-void exp_all(const float* logs, float top, int count, float* values) { HWY_DYNAMIC_DISPATCH(exponentiate)(logs, top, count, values); }
+void exp_all(const float* logs, float top, int count, float* values) {
+  HWY_DYNAMIC_DISPATCH(exponentiate)(logs, top, count, values);
+}
 
-float response_density(const ResponseNodes& nodes, int first, int count, float half_sensory, std::array<float, 4> stimulus_and_response) {
+float response_density(const ResponseNodes& nodes, int first, int count, float half_sensory,
+                       std::array<float, 4> stimulus_and_response) {
   return HWY_DYNAMIC_DISPATCH(responses)(nodes, first, count, half_sensory, stimulus_and_response);
 }
 
-int find_crests(const float* logs, float least, int count, int* indices) { return HWY_DYNAMIC_DISPATCH(crests)(logs, least, count, indices); }
+int find_crests(const float* logs, float least, int count, int* indices) {
+  return HWY_DYNAMIC_DISPATCH(crests)(logs, least, count, indices);
+}
 
 }  // namespace sceneprior
 #endif

@@ -38,8 +38,10 @@ struct ResponseNodes {
   const float *half_concentration, *weight;  ///< of the motor noise
 };
 
-/// The sum over nodes of weight * exp(-half_sensory * |measurement - stimulus|^2 - half_concentration * |estimate - response|^2).
-float response_density(const ResponseNodes& nodes, int first, int count, float half_sensory, std::array<float, 4> stimulus_and_response);
+/// The sum over nodes of weight * exp(-half_sensory * |measurement - stimulus|^2 - half_concentration * |estimate -
+/// response|^2).
+float response_density(const ResponseNodes& nodes, int first, int count, float half_sensory,
+                       std::array<float, 4> stimulus_and_response);
 
 /// Writes the indices of the values that reach `least` and are no lower than either neighbour. Returns how many.
 /// The arrays are read one place before their start.

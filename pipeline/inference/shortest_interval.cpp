@@ -18,7 +18,8 @@ void merge(std::span<const DensityPiece> pieces, bool periodic, std::vector<Knot
   const double origin = pieces[0].first;
   knots.clear();
   if (pieces.size() == 1) {
-    for (const float value : pieces[0].values) knots.push_back({origin + static_cast<double>(knots.size()) * pieces[0].step, value});
+    for (const float value : pieces[0].values)
+      knots.push_back({origin + static_cast<double>(knots.size()) * pieces[0].step, value});
     return;
   }
   const auto by_place = [](const Knot& a, const Knot& b) { return a.x < b.x; };
@@ -34,10 +35,12 @@ void merge(std::span<const DensityPiece> pieces, bool periodic, std::vector<Knot
   }
   for (const DensityPiece& piece : pieces) {
     const std::vector<float>& values = piece.values;
-    const double scale = piece.share / piece.step / (std::reduce(values.begin(), values.end(), 0.0) - (values.front() + values.back()) / 2);
+    const double scale = piece.share / piece.step /
+                         (std::reduce(values.begin(), values.end(), 0.0) - (values.front() + values.back()) / 2);
     const auto last = static_cast<double>(values.size() - 1);
     for (Knot& knot : knots) {
-      const double place = (periodic ? wrap(knot.x - piece.first + 1e-12, 2 * pi) - 1e-12 : knot.x - piece.first) / piece.step;
+      const double place =
+          (periodic ? wrap(knot.x - piece.first + 1e-12, 2 * pi) - 1e-12 : knot.x - piece.first) / piece.step;
       if (place < -1e-7 || place > last + 1e-7) continue;
       const auto node = static_cast<std::size_t>(std::clamp(place, 0.0, last - 1));
       knot.density += scale * (values[node] + (place - static_cast<double>(node)) * (values[node + 1] - values[node]));
@@ -52,7 +55,8 @@ std::array<double, 2> shortest_interval(std::span<const DensityPiece> pieces, bo
   std::vector<Knot>& knots = memory;
   merge(pieces, periodic, knots);
   const std::size_t count = knots.size();
-  for (std::size_t knot = 0; periodic && knot <= count; ++knot) knots.push_back({knots[knot].x + 2 * pi, knots[knot].density});
+  for (std::size_t knot = 0; periodic && knot <= count; ++knot)
+    knots.push_back({knots[knot].x + 2 * pi, knots[knot].density});
   for (std::size_t knot = 1; knot < knots.size(); ++knot) {
     const Knot& last = knots[knot - 1];
     knots[knot].below = last.below + (knots[knot].x - last.x) * (knots[knot].density + last.density) / 2;
@@ -77,7 +81,8 @@ std::array<double, 2> shortest_interval(std::span<const DensityPiece> pieces, bo
   double last_below = 0, last_excess = 0;
   for (std::size_t knot = 0; knot <= count && knot < knots.size(); ++knot) {
     std::size_t lower = knot > 0 ? knot - 1 : 0, from = upper;
-    const Knot low = knots[knot].below <= latest ? knots[knot] : locate(latest, lower), high = locate(low.below + mass, upper);
+    const Knot low = knots[knot].below <= latest ? knots[knot] : locate(latest, lower),
+               high = locate(low.below + mass, upper);
     const double excess = low.density - high.density;
     offer(low, high);
     if (last_excess < 0 && excess > 0) {

@@ -21,7 +21,8 @@ LogSurface surface_of(const Distribution& prior, int band) {
   if (prior.form != Form::attitudes) {
     const Axis slant = Axis::slant(prior.form == Form::isotropic ? 360 : 4), tilt = Axis::tilt(4);
     std::vector<double> density(static_cast<std::size_t>(slant.count) * tilt.count, 1);
-    for (int bin = 0; bin < density.size() && prior.form == Form::isotropic; ++bin) density[bin] = std::cos(radians(slant.centre(bin / tilt.count)));
+    for (int bin = 0; bin < density.size() && prior.form == Form::isotropic; ++bin)
+      density[bin] = std::cos(radians(slant.centre(bin / tilt.count)));
     return {slant, tilt, density};
   }
   const std::size_t size = static_cast<std::size_t>(prior.slant.count) * prior.tilt.count;
@@ -32,7 +33,8 @@ LogSurface surface_of(const Distribution& prior, int band) {
     const double* density = &prior.density[own * size];
     double total = 0;
     for (std::size_t bin = 0; bin < size; ++bin) total += density[bin] * areas[bin / prior.tilt.count];
-    for (std::size_t bin = 0; bin < size && total > 0; ++bin) pooled[bin] += prior.band_weights[own] * density[bin] / total;
+    for (std::size_t bin = 0; bin < size && total > 0; ++bin)
+      pooled[bin] += prior.band_weights[own] * density[bin] / total;
   }
   return {prior.slant, prior.tilt, pooled};
 }
@@ -51,16 +53,22 @@ LogSurface product(const LogSurface& first, const LogSurface& second) {
 LogDensity section_of(const LogSurface& whole, Space space, std::optional<double> tilt_deg) {
   const auto surface = std::make_shared<LogSurface>(whole);
   if (tilt_deg) {
-    return [surface, axis = radians(*tilt_deg)](double slant) { return surface->at(radians(std::abs(slant)), axis + (slant < 0 ? pi : 0)).value; };
+    return [surface, axis = radians(*tilt_deg)](double slant) {
+      return surface->at(radians(std::abs(slant)), axis + (slant < 0 ? pi : 0)).value;
+    };
   }
   const Axis slants = Axis::slant(90), tilts = Axis::tilt(144);
   std::vector<double> by_slant(slants.count), by_tilt(tilts.count);
   for (int bin = 0; bin < slants.count * tilts.count; ++bin) {
-    const double slant = radians(slants.centre(bin / tilts.count)), density = std::exp(surface->at(slant, radians(tilts.centre(bin % tilts.count))).value);
+    const double slant = radians(slants.centre(bin / tilts.count)),
+                 density = std::exp(surface->at(slant, radians(tilts.centre(bin % tilts.count))).value);
     by_slant[bin / tilts.count] += density;
     by_tilt[bin % tilts.count] += density * std::sin(slant);
   }
-  if (space == Space::tilt) return [curve = LogCurve(tilts.centre(0), tilts.step, floored_logs(by_tilt), true)](double tilt) { return curve.at(tilt).value; };
+  if (space == Space::tilt)
+    return [curve = LogCurve(tilts.centre(0), tilts.step, floored_logs(by_tilt), true)](double tilt) {
+      return curve.at(tilt).value;
+    };
   by_slant.insert(by_slant.begin(), by_slant.front());
   by_slant.push_back(square(by_slant.back()) / by_slant[slants.count - 1]);
   return [curve = LogCurve(slants.centre(-1), slants.step, floored_logs(by_slant), false)](double slant) {
@@ -77,27 +85,36 @@ std::pair<LogDensity, double> interpolate(const Distribution& table, double peri
   const auto [finest, coarsest] = std::ranges::minmax(std::span(steps).subspan(1));
   if (coarsest < 1.02 * finest) {
     const double step = (values.back() - values.front()) / static_cast<double>(values.size() - 1);
-    return {[curve = LogCurve(values.front(), step, floored_logs(density), period > 0)](double x) { return curve.at(x).value; }, step};
+    return {[curve = LogCurve(values.front(), step, floored_logs(density), period > 0)](double x) {
+              return curve.at(x).value;
+            },
+            step};
   }
   if (period > 0) density.push_back(density.front());
   return {[values, density, period, floor = 1e-30 * std::ranges::max(density)](double x) {
-            x = period > 0 ? values.front() + wrap(x - values.front(), period) : std::clamp(x, values.front(), values.back());
-            const auto above = std::clamp<std::ptrdiff_t>(std::ranges::upper_bound(values, x) - values.begin(), 1, std::ssize(values) - 1);
-            return std::log(std::max(floor, std::lerp(density[above - 1], density[above], (x - values[above - 1]) / (values[above] - values[above - 1]))));
+            x = period > 0 ? values.front() + wrap(x - values.front(), period)
+                           : std::clamp(x, values.front(), values.back());
+            const auto above = std::clamp<std::ptrdiff_t>(std::ranges::upper_bound(values, x) - values.begin(), 1,
+                                                          std::ssize(values) - 1);
+            return std::log(std::max(floor, std::lerp(density[above - 1], density[above],
+                                                      (x - values[above - 1]) / (values[above] - values[above - 1]))));
           },
           finest / 2};
 }
 
 bool suits(const Distribution& prior, Space space) {
-  const bool turns = space == Space::direction || space == Space::tilt, straight = space == Space::line || space == Space::slant;
+  const bool turns = space == Space::direction || space == Space::tilt,
+             straight = space == Space::line || space == Space::slant;
   switch (prior.form) {
     case Form::uniform: return true;
     case Form::gaussian: return straight;
     case Form::von_mises: return turns || space == Space::orientation;
     case Form::isotropic:
     case Form::attitudes: return space == Space::slant || space == Space::tilt || space == Space::slant_tilt;
-    default: return prior.space == space || (turns && suits({.form = Form::von_mises}, *prior.space) && prior.space != Space::orientation) ||
-                    (straight && suits({.form = Form::gaussian}, *prior.space));
+    default:
+      return prior.space == space ||
+             (turns && suits({.form = Form::von_mises}, *prior.space) && prior.space != Space::orientation) ||
+             (straight && suits({.form = Form::gaussian}, *prior.space));
   }
 }
 
@@ -123,7 +140,9 @@ CurvePrior curve_of(const Distribution& prior, Space space, std::optional<double
   curve.log_density = [log_density](int) { return log_density; };
   if (prior.form == Form::attitudes || prior.form == Form::isotropic) {
     curve.bands = static_cast<int>(prior.bands.size()) + 1;
-    curve.log_density = [prior, space, tilt_deg](int band) { return section_of(surface_of(prior, band), space, tilt_deg); };
+    curve.log_density = [prior, space, tilt_deg](int band) {
+      return section_of(surface_of(prior, band), space, tilt_deg);
+    };
   }
   return curve;
 }
@@ -145,7 +164,9 @@ std::string name_of(Space space) { return OptionTable::choice_name(space_names, 
 OptionTable SpaceOptions::table() {
   return OptionTable()
       .add({"space", space_names, "What is estimated (default: the prior's space)",
-            [this](std::string_view text) { space = static_cast<Space>(OptionTable::choice_index(space_names, column_key(text))); },
+            [this](std::string_view text) {
+              space = static_cast<Space>(OptionTable::choice_index(space_names, column_key(text)));
+            },
             [this] { return space ? name_of(*space) : ""; }})
       .number("tilt", "DEG", tilt_deg, {-360, 360}, "With --space slant: signed slant along this tilt axis");
 }
@@ -155,19 +176,26 @@ Numbers read_values(const Table& table, const Column& column, Space space) {
   const double most = space == Space::line ? 1e100 : space == Space::slant ? 180 : largest_angle_deg;
   for (std::size_t row = 0; row < values.size(); ++row) {
     if (std::abs(values[row]) > most) {
-      table.reject(column, row, fmt::format("is absurd; give {} from {:g} to {:g}, or leave the cell empty", space == Space::line ? "a number" : "degrees", -most, most));
+      table.reject(column, row,
+                   fmt::format("is absurd; give {} from {:g} to {:g}, or leave the cell empty",
+                               space == Space::line ? "a number" : "degrees", -most, most));
     }
   }
   return values;
 }
 
-PriorInSpace::PriorInSpace(const Distribution& prior, const SpaceOptions& options, Space otherwise, const std::optional<Distribution>& likelihood)
-    : name_(prior.name), space_(options.space.value_or(prior.space.value_or(likelihood && likelihood->space ? *likelihood->space : otherwise))) {
+PriorInSpace::PriorInSpace(const Distribution& prior, const SpaceOptions& options, Space otherwise,
+                           const std::optional<Distribution>& likelihood)
+    : name_(prior.name),
+      space_(options.space.value_or(
+          prior.space.value_or(likelihood && likelihood->space ? *likelihood->space : otherwise))) {
   if (options.tilt_deg && space_ != Space::slant) throw UsageError("--tilt is for --space slant");
-  if (prior.form == Form::von_mises && !suits(prior, space_)) throw UsageError("a von Mises prior needs --space orientation, direction or tilt");
+  if (prior.form == Form::von_mises && !suits(prior, space_))
+    throw UsageError("a von Mises prior needs --space orientation, direction or tilt");
   for (const Distribution* given : {&prior, likelihood ? &*likelihood : &prior}) {
     if (!suits(*given, space_)) {
-      throw UsageError(fmt::format("{} is over {}, and cannot serve --space {}", given->name, name_of(given->space.value_or(Space::direction)), name_of(space_)));
+      throw UsageError(fmt::format("{} is over {}, and cannot serve --space {}", given->name,
+                                   name_of(given->space.value_or(Space::direction)), name_of(space_)));
     }
   }
   bands_ = prior.bands, band_weights_ = prior.band_weights;
@@ -185,13 +213,15 @@ PriorInSpace::PriorInSpace(const Distribution& prior, const SpaceOptions& option
 std::optional<BandBlend> PriorInSpace::at_elevation(double elevation_deg) const {
   if (bands_.empty()) return pooled();
   const auto filled = [&](int band) { return band >= 0 && band < std::ssize(bands_) && band_weights_[band] > 0; };
-  int own = static_cast<int>(std::ranges::upper_bound(bands_, elevation_deg, {}, &Window::low_deg) - bands_.begin()) - 1;
+  int own =
+      static_cast<int>(std::ranges::upper_bound(bands_, elevation_deg, {}, &Window::low_deg) - bands_.begin()) - 1;
   // The upper edge of the highest band that was measured still belongs to it.
   if (!filled(own) && filled(own - 1)) --own;
   if (!filled(own) || elevation_deg > bands_[own].high_deg) return std::nullopt;
   const auto centre = [&](int band) { return std::midpoint(bands_[band].low_deg, bands_[band].high_deg); };
   const int other = elevation_deg < centre(own) ? own - 1 : own + 1;
-  if (!filled(other) || bands_[std::max(own, other)].low_deg - bands_[std::min(own, other)].high_deg > 1e-3) return BandBlend{own};
+  if (!filled(other) || bands_[std::max(own, other)].low_deg - bands_[std::min(own, other)].high_deg > 1e-3)
+    return BandBlend{own};
   return BandBlend{own, other, (elevation_deg - centre(own)) / (centre(other) - centre(own))};
 }
 
@@ -204,9 +234,14 @@ std::vector<BandBlend> PriorInSpace::bands_of(const Table& table) const {
   for (std::size_t row = 0; row < angles.size(); ++row) {
     if (std::isnan(angles[row])) continue;
     const double elevation_deg = angles[row] - (elevation != nullptr ? 0 : 90);
-    if (std::abs(elevation_deg) > 90) table.reject(*column, row, elevation != nullptr ? "must be from -90 to 90" : "must be from 0 to 180");
+    if (std::abs(elevation_deg) > 90)
+      table.reject(*column, row, elevation != nullptr ? "must be from -90 to 90" : "must be from 0 to 180");
     const std::optional<BandBlend> blend = at_elevation(elevation_deg);
-    if (!blend) table.reject(*column, row, fmt::format("is an elevation at which {} measured nothing; use another prior, or leave the cell empty to pool all bands", name_));
+    if (!blend)
+      table.reject(*column, row,
+                   fmt::format("is an elevation at which {} measured nothing; use another prior, or leave the cell "
+                               "empty to pool all bands",
+                               name_));
     blends[row] = *blend;
   }
   return blends;

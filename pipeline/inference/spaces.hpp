@@ -18,7 +18,8 @@ Numbers read_values(const Table& table, const Column& column, Space space);
 class PriorInSpace {
  public:
   /// Throws UsageError if the prior does not suit the space. `otherwise` serves if neither names one.
-  PriorInSpace(const Distribution& prior, const SpaceOptions& options, Space otherwise, const std::optional<Distribution>& likelihood = {});
+  PriorInSpace(const Distribution& prior, const SpaceOptions& options, Space otherwise,
+               const std::optional<Distribution>& likelihood = {});
 
   Space space() const { return space_; }
   /// For a space of one dimension.

@@ -27,28 +27,34 @@ class Patch {
   };
 
   void lay_out(const Component& component, const LogSurface& prior, double refinement) {
-    const double kappa = std::max(component.concentration, 1e-12), sd = 1 / std::sqrt(kappa), centre = component.centre.a;
+    const double kappa = std::max(component.concentration, 1e-12), sd = 1 / std::sqrt(kappa),
+                 centre = component.centre.a;
     anchor = {std::min(centre, pi / 2), component.centre.b};
     const double beyond = centre - anchor.a, centre_sine = std::sin(centre);
     const double drop = (depth + prior.highest() - prior.at(anchor.a, anchor.b).value) / kappa;
     const double reach = 2 * std::asin(std::sqrt(std::min(1.0, square(std::sin(beyond / 2)) + drop / 2)));
     const double low = std::max(-anchor.a, beyond - reach), high = std::min(pi / 2 - anchor.a, beyond + reach);
     const double slant_scale = 1 / (1 / sd + kappa * std::sin(beyond));
-    const int panels = static_cast<int>(std::min(256.0, refinement * (high - low) / std::min(radians(8), 3 * slant_scale)) + 1);
+    const int panels =
+        static_cast<int>(std::min(256.0, refinement * (high - low) / std::min(radians(8), 3 * slant_scale)) + 1);
     lay_out_rings(low, high, panels);
 
     const double across = std::max(std::sin(anchor.a + low) * centre_sine, 1e-300);
-    const double tilt_reach = reach < std::min(centre, pi - centre) && beyond == 0 ? std::asin(std::sin(reach) / centre_sine)
-                                                                                   : 2 * std::asin(std::sqrt(std::min(1.0, drop / 2 / across)));
+    const double tilt_reach = reach < std::min(centre, pi - centre) && beyond == 0
+                                  ? std::asin(std::sin(reach) / centre_sine)
+                                  : 2 * std::asin(std::sqrt(std::min(1.0, drop / 2 / across)));
     const double wanted = sd / std::sqrt(std::max(std::sin(anchor.a + high) * centre_sine, 1e-300)) / refinement;
-    table_ = wanted >= prior.coarse().step_rad && refinement == 1 ? &LogSurface::coarse : wanted >= prior.fine().step_rad ? &LogSurface::fine : nullptr;
+    table_ = wanted >= prior.coarse().step_rad && refinement == 1 ? &LogSurface::coarse
+             : wanted >= prior.fine().step_rad                    ? &LogSurface::fine
+                                                                  : nullptr;
     const int turn = table_ != nullptr ? (prior.*table_)().count : static_cast<int>(std::min(2 * pi / wanted + 1, 2e9));
     tilt_step = 2 * pi / turn;
     const int half = static_cast<int>(std::min(tilt_reach / tilt_step + 1.5, 2048.0));
     whole = 2 * half + 1 >= turn;
     count = whole ? turn : 2 * half + 1;
     const double nearest = table_ != nullptr ? std::floor((anchor.b - prior.first_tilt_rad()) / tilt_step + 0.5) : 0;
-    first_offset_ = (table_ != nullptr ? prior.first_tilt_rad() + nearest * tilt_step - anchor.b : 0) - (count >> 1) * tilt_step;
+    first_offset_ =
+        (table_ != nullptr ? prior.first_tilt_rad() + nearest * tilt_step - anchor.b : 0) - (count >> 1) * tilt_step;
     first_column_ = static_cast<int>(wrap(nearest - (count >> 1), turn));
     pitch_ = count + quadrature_padding;
     if (logs_.size() < (rings.size() + 2) * pitch_) logs_.resize((rings.size() + 2) * pitch_);
@@ -58,11 +64,14 @@ class Patch {
   /// Sets the logs to those of a component, which may be another than the one laid out, less what it returns.
   double fill(const Component& component, const LogSurface& prior) {
     const double kappa = component.concentration, beyond = component.centre.a - anchor.a;
-    const double beyond_sine = std::sin(beyond), beyond_cosine = std::cos(beyond), centre_sine = std::sin(component.centre.a);
+    const double beyond_sine = std::sin(beyond), beyond_cosine = std::cos(beyond),
+                 centre_sine = std::sin(component.centre.a);
     const double turned = wrap_signed(anchor.b - component.centre.b, 2 * pi);
-    expand_offsets({static_cast<float>(first_offset_), static_cast<float>(tilt_step), count, true}, odd.data(), even.data());
+    expand_offsets({static_cast<float>(first_offset_), static_cast<float>(tilt_step), count, true}, odd.data(),
+                   even.data());
     const double turned_even = 2 * square(std::sin(turned / 2)), turned_odd = std::sin(turned);
-    for (int node = 0; turned != 0 && node < count; ++node) even[node] = static_cast<float>(turned_even + even[node] * (1 - turned_even) + odd[node] * turned_odd);
+    for (int node = 0; turned != 0 && node < count; ++node)
+      even[node] = static_cast<float>(turned_even + even[node] * (1 - turned_even) + odd[node] * turned_odd);
 
     top = nothing;
     int prepared = -1;
@@ -70,12 +79,14 @@ class Patch {
       Ring& ring = rings[index];
       const auto [below, share] = prior.ring_below(ring.slant);
       const auto t = static_cast<float>(share), u = 1 - t;
-      Blend blend{.weights = {u * u * (1 + 2 * t), u * u * t, t * t * (1 + 2 * u), -t * t * u}, .used = 4,
+      Blend blend{.weights = {u * u * (1 + 2 * t), u * u * t, t * t * (1 + 2 * u), -t * t * u},
+                  .used = 4,
                   .constant = static_cast<float>(-kappa * (ring.even * beyond_cosine - ring.odd * beyond_sine)),
                   .by_even = static_cast<float>(-kappa * ring.sine * centre_sine)};
       if (table_ == nullptr && std::exchange(prepared, below) != below) interpolate_lines(prior, below);
       for (int line = 0; line < 4; ++line) {
-        blend.lines[line] = table_ != nullptr ? (prior.*table_)().line(2 * below + line) + first_column_ : &lines_[line * pitch_];
+        blend.lines[line] =
+            table_ != nullptr ? (prior.*table_)().line(2 * below + line) + first_column_ : &lines_[line * pitch_];
       }
       ring.top = blend_logs(blend, odd.data(), even.data(), count, logs(index));
       top = std::max(top, ring.top);
@@ -107,8 +118,10 @@ class Patch {
       // Half the offset is turned on from panel to panel.
       double offset = low + places[node] * width, sine = std::sin(offset / 2), cosine = std::cos(offset / 2);
       for (int panel = 0; panel < panels; ++panel, offset += width) {
-        const double odd_part = 2 * sine * cosine, even_part = 2 * sine * sine, slant_sine = anchor_sine * (1 - even_part) + anchor_cosine * odd_part;
-        rings[4 * panel + node] = {anchor.a + offset, weights[node] * width * slant_sine, slant_sine, odd_part, even_part};
+        const double odd_part = 2 * sine * cosine, even_part = 2 * sine * sine,
+                     slant_sine = anchor_sine * (1 - even_part) + anchor_cosine * odd_part;
+        rings[4 * panel + node] = {anchor.a + offset, weights[node] * width * slant_sine, slant_sine, odd_part,
+                                   even_part};
         cosine = cosine * step_cosine - std::exchange(sine, sine * step_cosine + cosine * step_sine) * step_sine;
       }
     }
@@ -117,7 +130,9 @@ class Patch {
   void interpolate_lines(const LogSurface& prior, int ring) {
     for (int node = 0; node < count; ++node) {
       const auto [first, share] = prior.tilts_around(tilt(node));
-      for (int line = 0; line < 4; ++line) lines_[line * pitch_ + node] = static_cast<float>(catmull_rom(prior.fine().line(2 * ring + line) + first, share).value);
+      for (int line = 0; line < 4; ++line)
+        lines_[line * pitch_ + node] =
+            static_cast<float>(catmull_rom(prior.fine().line(2 * ring + line) + first, share).value);
     }
   }
 
@@ -142,18 +157,24 @@ void add_starts(Patch& patch, double log_offset, std::vector<Start>& starts) {
     if (patch.rings[ring].top < patch.top - 0.7F) continue;
     float* logs = patch.logs(ring);
     logs[-1] = nothing;
-    for (const int node : std::span(patch.indices.data(), find_crests(logs, patch.top - 0.7F, count, patch.indices.data()))) {
+    for (const int node :
+         std::span(patch.indices.data(), find_crests(logs, patch.top - 0.7F, count, patch.indices.data()))) {
       bool highest = true;
       for (std::size_t other = ring > 0 ? ring - 1 : 0; other < std::min(ring + 2, patch.rings.size()); ++other) {
         for (const int beside : {node - 1, node, node + 1}) {
-          if (patch.whole || (beside >= 0 && beside < count)) highest &= patch.logs(other)[(beside + count) % count] <= logs[node];
+          if (patch.whole || (beside >= 0 && beside < count))
+            highest &= patch.logs(other)[(beside + count) % count] <= logs[node];
         }
       }
-      if (highest) starts.push_back({{patch.rings[ring].slant, patch.tilt(node)}, {patch.slant_step, patch.tilt_step}, log_offset + logs[node]});
+      if (highest)
+        starts.push_back({{patch.rings[ring].slant, patch.tilt(node)},
+                          {patch.slant_step, patch.tilt_step},
+                          log_offset + logs[node]});
     }
   }
   if (std::ssize(starts) > before + most) {
-    std::ranges::nth_element(starts.begin() + before, starts.begin() + before + most, starts.end(), std::greater(), &Start::log_height);
+    std::ranges::nth_element(starts.begin() + before, starts.begin() + before + most, starts.end(), std::greater(),
+                             &Start::log_height);
     starts.resize(before + most);
   }
 }
@@ -167,7 +188,10 @@ std::array<double, 2> SphereDomain::to_value(Point point) const {
 
 Component SphereDomain::component(const Kernel& kernel, int band) const {
   const Vector3 pull = kernel.pull;
-  return {{std::atan2(std::sqrt(square(pull.x) + square(pull.y)), pull.z), std::atan2(pull.y, pull.x)}, norm(pull), kernel.log_peak, band};
+  return {{std::atan2(std::sqrt(square(pull.x) + square(pull.y)), pull.z), std::atan2(pull.y, pull.x)},
+          norm(pull),
+          kernel.log_peak,
+          band};
 }
 
 Integral SphereDomain::integrate(const Component& component, std::vector<Start>* starts) const {
@@ -182,7 +206,8 @@ Integral SphereDomain::integrate(const Component& component, std::vector<Start>*
   for (std::size_t index = 0; index < patch.rings.size(); ++index) {
     const Patch::Ring& ring = patch.rings[index];
     if (ring.top < patch.top - depth) continue;
-    const auto [total, odd, even] = exp_sums(patch.logs(index), patch.top, patch.odd.data(), patch.even.data(), patch.count);
+    const auto [total, odd, even] =
+        exp_sums(patch.logs(index), patch.top, patch.odd.data(), patch.even.data(), patch.count);
     mass += ring.weight * total;
     shortfall += ring.weight * (total * ring.even + even * ring.sine * sine);
     outwards += ring.weight * (total * ring.odd - even * ring.sine * cosine);
@@ -191,7 +216,8 @@ Integral SphereDomain::integrate(const Component& component, std::vector<Start>*
   const double along = 1 - shortfall / mass, level = along * sine + outwards / mass * cosine;
   const double tilt_sine = std::sin(patch.anchor.b), tilt_cosine = std::cos(patch.anchor.b);
   return {log_offset + patch.top + std::log(mass * patch.tilt_step),
-          {level * tilt_cosine - sideways / mass * tilt_sine, level * tilt_sine + sideways / mass * tilt_cosine, along * cosine - outwards / mass * sine}};
+          {level * tilt_cosine - sideways / mass * tilt_sine, level * tilt_sine + sideways / mass * tilt_cosine,
+           along * cosine - outwards / mass * sine}};
 }
 
 Jet SphereDomain::log_density(const Component& component, Point point) const {
@@ -217,7 +243,8 @@ Spread SphereDomain::spread(Vector3 moments) const {
           degrees(std::sqrt(std::max(0.0, -std::log(norm(moments)))))};
 }
 
-std::array<double, 2> SphereDomain::interval(std::span<const Component> parts, std::span<const double> /*shares*/) const {
+std::array<double, 2> SphereDomain::interval(std::span<const Component> parts,
+                                             std::span<const double> /*shares*/) const {
   // Each part's nodes carry its own mass, and are filed by the level of the whole posterior there.
   constexpr int levels = 1024;
   constexpr double levels_per_nat = 16;
@@ -263,7 +290,8 @@ std::vector<std::array<double, 2>> SphereDomain::grid(std::span<const Component>
   const int per_degree = static_cast<int>(std::clamp(std::ceil(1 / narrowest), 1.0, 8.0));
   const Axis slant = Axis::slant(90 * per_degree), tilt = Axis::tilt(360 * per_degree);
   std::vector<std::array<double, 2>> values;
-  for (int bin = 0; bin < slant.count * tilt.count; ++bin) values.push_back({slant.centre(bin / tilt.count), tilt.centre(bin % tilt.count)});
+  for (int bin = 0; bin < slant.count * tilt.count; ++bin)
+    values.push_back({slant.centre(bin / tilt.count), tilt.centre(bin % tilt.count)});
   return values;
 }
 

@@ -13,13 +13,19 @@ class SphereDomain final : public Domain {
   int dimensions() const override { return 2; }
   Point to_point(std::array<double, 2> value) const override { return confine({radians(value[0]), radians(value[1])}); }
   std::array<double, 2> to_value(Point point) const override;
-  Kernel cue(std::array<double, 2> value, double sigma) const override { return {(1 / square(radians(sigma))) * on_sphere({value[0], value[1]})}; }
+  Kernel cue(std::array<double, 2> value, double sigma) const override {
+    return {(1 / square(radians(sigma))) * on_sphere({value[0], value[1]})};
+  }
   Kernel times(const Kernel& first, const Kernel& second) const override { return times_on_sphere(first, second); }
-  Kernel reversed(const Kernel& kernel) const override { return {{-kernel.pull.x, -kernel.pull.y, kernel.pull.z}, kernel.log_peak}; }
+  Kernel reversed(const Kernel& kernel) const override {
+    return {{-kernel.pull.x, -kernel.pull.y, kernel.pull.z}, kernel.log_peak};
+  }
   Component component(const Kernel& kernel, int band) const override;
   Integral integrate(const Component& component, std::vector<Start>* starts) const override;
   Jet log_density(const Component& component, Point point) const override;
-  Point confine(Point point) const override { return {std::min(std::abs(point.a), pi / 2), point.a < 0 ? point.b + pi : point.b}; }
+  Point confine(Point point) const override {
+    return {std::min(std::abs(point.a), pi / 2), point.a < 0 ? point.b + pi : point.b};
+  }
   Spread spread(Vector3 moments) const override;
   std::array<double, 2> interval(std::span<const Component> parts, std::span<const double> shares) const override;
   std::vector<std::array<double, 2>> grid(std::span<const Component> parts) const override;

@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 /// A glob is tried against the file's name and every longer tail of its path.
 bool matches(const std::string& path, const std::string& glob) {
   for (std::size_t start = 0; start != std::string::npos; start = path.find('/', start + 1)) {
-    if (fnmatch(glob.c_str(), path.c_str() + start + (path[start] == '/' && glob[0] != '/' ? 1 : 0), 0) == 0) return true;
+    if (fnmatch(glob.c_str(), path.c_str() + start + (path[start] == '/' && glob[0] != '/' ? 1 : 0), 0) == 0)
+      return true;
   }
   return false;
 }
@@ -32,7 +33,8 @@ FileList find_files(const std::vector<std::string>& paths, const std::function<b
     // "a/../b" is not "b" if a is a link, so only paths without ".." are tidied.
     const fs::path root = given.find("..") == std::string::npos ? fs::path(given).lexically_normal() : fs::path(given);
     const fs::file_status status = fs::status(root, error);
-    if (status.type() == fs::file_type::not_found) throw Error(fmt::format("{}: there is no such file or folder; check the path", given));
+    if (status.type() == fs::file_type::not_found)
+      throw Error(fmt::format("{}: there is no such file or folder; check the path", given));
     if (!fs::is_directory(status)) {
       found.files.push_back({root, true});
       continue;
@@ -43,13 +45,15 @@ FileList find_files(const std::vector<std::string>& paths, const std::function<b
     while (!waiting.empty()) {
       const std::string folder = waiting.extract(waiting.begin()).value().second;
       if (!entered.insert(fs::canonical(folder, error)).second) continue;
-      for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator(); entry.increment(error)) {
+      for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+           entry.increment(error)) {
         std::error_code ignored;
         const std::string path = folder == "." ? entry->path().filename() : entry->path();
         const bool hidden = path[path.rfind('/') + 1] == '.';
         if (entry->is_directory(ignored)) {
           if (!hidden) waiting.emplace(entry->is_symlink(ignored), path);
-        } else if (!hidden && wanted(path) && (globs.empty() || std::ranges::any_of(globs, std::bind_front(matches, path)))) {
+        } else if (!hidden && wanted(path) &&
+                   (globs.empty() || std::ranges::any_of(globs, std::bind_front(matches, path)))) {
           found.files.push_back({path});
         } else {
           ++found.others;

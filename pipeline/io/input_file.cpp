@@ -35,14 +35,18 @@ std::string extension_of(std::string_view path) {
   return dot == std::string_view::npos || path[dot] == '/' ? "" : lower_case(path.substr(dot + 1));
 }
 
-std::uint64_t hash_of(std::span<const std::byte> bytes, std::uint64_t seed) { return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed); }
+std::uint64_t hash_of(std::span<const std::byte> bytes, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
 
-InputFile::InputFile(std::string path) : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+InputFile::InputFile(std::string path)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   if (descriptor_ < 0) throw unreadable();
   struct stat status{};
   if (fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) {
     close(descriptor_);
-    throw Error(S_ISREG(status.st_mode) ? "the file is empty; copy it again" : "it is not an ordinary file; give the path of one");
+    throw Error(S_ISREG(status.st_mode) ? "the file is empty; copy it again"
+                                        : "it is not an ordinary file; give the path of one");
   }
   stamp_ = stamp_from(status);
 }
@@ -69,7 +73,8 @@ std::string InputFile::head(std::size_t count) const {
 const Buffer<std::byte>& InputFile::bytes() {
   if (bytes_.size() == 0) {
     Buffer<std::byte> all(size());
-    parallel_blocks(size(), 4 << 20, [&](std::size_t begin, std::size_t end) { read(begin, {&all[begin], end - begin}); });
+    parallel_blocks(size(), 4 << 20,
+                    [&](std::size_t begin, std::size_t end) { read(begin, {&all[begin], end - begin}); });
     bytes_ = std::move(all);
   }
   return bytes_;

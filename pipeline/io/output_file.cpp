@@ -48,10 +48,11 @@ OutputFile::~OutputFile() {
 void OutputFile::fail() const {
   const int cause = errno;
   const char* remedy = cause == ENOSPC || cause == EDQUOT || cause == EFBIG ? "make room, or write elsewhere with -o"
-                       : cause == EPIPE                                     ? "write to a file with -o to keep all of it"
-                       : cause == ENOENT                                    ? "create its folder first"
-                                                                            : "write elsewhere with -o";
-  throw OutputError(fmt::format("{}: cannot be written ({}); {}", name_, std::generic_category().message(cause), remedy));
+                       : cause == EPIPE  ? "write to a file with -o to keep all of it"
+                       : cause == ENOENT ? "create its folder first"
+                                         : "write elsewhere with -o";
+  throw OutputError(
+      fmt::format("{}: cannot be written ({}); {}", name_, std::generic_category().message(cause), remedy));
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -91,7 +92,8 @@ void check_not_an_input(const std::string& output, const std::vector<std::string
   std::error_code ignored;
   if (!fs::is_regular_file(output, ignored)) return;
   for (const std::string& input : inputs) {
-    if (fs::equivalent(output, input, ignored)) throw Error(fmt::format("{}: it is also an input; give -o another name", output));
+    if (fs::equivalent(output, input, ignored))
+      throw Error(fmt::format("{}: it is also an input; give -o another name", output));
   }
 }
 

@@ -60,7 +60,9 @@ std::string installation_folder() {
 std::vector<std::string> shipped_priors() { return names_in(shared("data/priors"), ".h5"); }
 std::vector<std::string> shipped_presets() { return names_in(shared("config"), ".toml"); }
 
-std::string locate_prior(const std::string& path_or_name) { return locate(path_or_name, shared("data/priors"), ".h5", "priors"); }
+std::string locate_prior(const std::string& path_or_name) {
+  return locate(path_or_name, shared("data/priors"), ".h5", "priors");
+}
 
 void apply_preset(const std::string& name_or_path, const OptionTable& options) {
   try {

@@ -45,7 +45,9 @@ EdgeField::EdgeField(const Image& level, int radius_px, int spacing_px) : first_
 
 void keep_inside_disc(EdgeField& edges, const Image& picture, int depth) {
   // Each halving takes two more pixels off every side.
-  const auto in_picture = [&](int sample) { return std::ldexp(edges.first_px + edges.step_px * sample + 2, depth) - 2; };
+  const auto in_picture = [&](int sample) {
+    return std::ldexp(edges.first_px + edges.step_px * sample + 2, depth) - 2;
+  };
   const double radius = (std::min(picture.width(), picture.height()) - 1) / 2.0 - in_picture(0);
   const double step = in_picture(1) - in_picture(0), centre = ((picture.width() - 1) / 2.0 - in_picture(0)) / step;
   for (int row = 0; row < edges.rows; ++row) {
@@ -60,16 +62,18 @@ void keep_inside_disc(EdgeField& edges, const Image& picture, int depth) {
 std::uint32_t energy_threshold(const EdgeField& edges, double percentile) {
   const std::vector<std::int64_t> counts =
       histogram(edges, ranks, [](std::uint32_t sample, std::uint32_t* by_rank) { ++by_rank[sample >> bin_bits]; });
-  const double below = percentile / 100 * static_cast<double>(static_cast<std::int64_t>(edges.samples.size()) - counts[0]);
+  const double below =
+      percentile / 100 * static_cast<double>(static_cast<std::int64_t>(edges.samples.size()) - counts[0]);
   std::uint32_t rank = 1;
   for (std::int64_t seen = counts[1]; static_cast<double>(seen) < below; seen += counts[rank]) ++rank;
   return rank;
 }
 
 std::vector<std::int64_t> vote(const EdgeField& edges, std::uint32_t threshold, int bins) {
-  std::vector<std::int64_t> votes = histogram(edges, bins + 1, [threshold](std::uint32_t sample, std::uint32_t* by_bin) {
-    by_bin[sample & bin_mask] += sample >= threshold << bin_bits ? 1 : 0;
-  });
+  std::vector<std::int64_t> votes =
+      histogram(edges, bins + 1, [threshold](std::uint32_t sample, std::uint32_t* by_bin) {
+        by_bin[sample & bin_mask] += sample >= threshold << bin_bits ? 1 : 0;
+      });
   votes.pop_back();
   return votes;
 }

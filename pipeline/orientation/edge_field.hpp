@@ -23,7 +23,8 @@ inline constexpr std::uint32_t bin_mask = (1U << bin_bits) - 1;
 /// A rank is a float's exponent and five leading bits, so ranks are at most 3% apart. Rank 0 marks a sample whose
 /// kernel touched a missing pixel.
 inline constexpr int dropped_bits = 18;
-inline constexpr int ranks = 1 << (31 - dropped_bits);
+/// They span squared contrasts from 2^-40 to 2^24.
+inline constexpr int lowest_rank = (127 - 40) << (23 - dropped_bits), ranks = 64 << (23 - dropped_bits);
 }  // namespace edge_sample
 
 /// The samples of one pyramid level whose kernel lies inside the picture. One that is too faint or not clearly
@@ -38,7 +39,8 @@ struct EdgeField {
   std::uint32_t* row(int index) { return &samples[static_cast<std::size_t>(index) * columns]; }
 };
 
-/// Marks as missing the samples, of pyramid level `depth`, whose round envelope leaves the picture's largest centred disc.
+/// Marks as missing the samples, of pyramid level `depth`, whose round envelope leaves the picture's largest centred
+/// disc.
 void keep_inside_disc(EdgeField& edges, const Image& picture, int depth);
 
 /// The lowest rank that lies above `percentile` of the samples, or ties with it.

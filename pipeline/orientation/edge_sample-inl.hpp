@@ -27,8 +27,11 @@ inline void pack_samples(const float* energies, const float* cosines, const floa
 
     auto bin = hn::NearestInt(angle_of(sine, cosine) * bins_per_radian);
     bin = hn::IfThenElse(hn::RebindMask(i32, votes), hn::IfNegativeThenElse(bin, bin + bins, bin), bins);
-    const auto rank = hn::Max(hn::ShiftRight<edge_sample::dropped_bits>(hn::BitCast(i32, energy)), hn::Set(i32, 1));
-    const auto packed = hn::ShiftLeft<edge_sample::bin_bits>(hn::IfThenElseZero(hn::RebindMask(i32, finite), rank)) + bin;
+    const auto rank = hn::Clamp(
+        hn::ShiftRight<edge_sample::dropped_bits>(hn::BitCast(i32, energy)) - hn::Set(i32, edge_sample::lowest_rank),
+        hn::Set(i32, 1), hn::Set(i32, edge_sample::ranks - 1));
+    const auto packed =
+        hn::ShiftLeft<edge_sample::bin_bits>(hn::IfThenElseZero(hn::RebindMask(i32, finite), rank)) + bin;
     store_within(packed, i32, reinterpret_cast<std::int32_t*>(samples + index), count - index);
   }
 }

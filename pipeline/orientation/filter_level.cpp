@@ -1,8 +1,8 @@
 #include "orientation/filter_level.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <cmath>
+#include <cstring>
 
 #include "sceneprior/core/parallel.hpp"
 
@@ -41,7 +41,9 @@ struct Taps {
     along_x = Buffer<float>(bank.pairs.size() / group * offsets * x_size);
     along_y = Buffer<float>((2 * bank.pairs.size() + 1) * offsets * float_lanes);
     float* out = along_x.data();
-    const auto put = [&](const std::vector<float>& taps, int offset, float scale) { out = std::fill_n(out, float_lanes, taps[offset] * scale); };
+    const auto put = [&](const std::vector<float>& taps, int offset, float scale) {
+      out = std::fill_n(out, float_lanes, taps[offset] * scale);
+    };
     for (std::size_t first = 0; first < bank.pairs.size(); first += group) {
       for (int offset = 0; offset < offsets; ++offset) {
         for (int pair = 0; pair < group; ++pair) put(bank.pairs[first + pair].cosine_x, offset, 1 / reference);
@@ -70,10 +72,14 @@ struct Taps {
 class Tile {
  public:
   /// `area` is in pixels, and may overhang the level's right edge.
-  Tile(const Image& level, Rectangle area) : half_(round_up(area.width / 2, float_lanes) + float_lanes), rows_(2UL * half_ * area.height), line_(2UL * half_, 0) {
+  Tile(const Image& level, Rectangle area)
+      : half_(round_up(area.width / 2, float_lanes) + float_lanes),
+        rows_(2UL * half_ * area.height),
+        line_(2UL * half_, 0) {
     for (int y = 0; y < area.height; ++y) {
       level.prefetch(area.x, area.y + y + 3, area.width);
-      level.read(area.x, area.y + y, {line_.data(), static_cast<std::size_t>(std::min(area.width, level.width() - area.x))});
+      level.read(area.x, area.y + y,
+                 {line_.data(), static_cast<std::size_t>(std::min(area.width, level.width() - area.x))});
       float *row = &rows_[2UL * half_ * y], *line = line_.data();
       for (int index = 0, half = half_; index < half; index += float_lanes) {
         const Floats first = load(line + 2 * index), second = load(line + 2 * index + float_lanes);
@@ -88,14 +94,19 @@ class Tile {
 
   /// A row of the next level, from the five rows that start at `y`.
   void reduce(int y, int count, float* out) {
-    const auto blur = [](const float* a, const float* b, const float* c, const float* d, const float* e, int at) HWY_ATTR {
-      return hn::MulAdd(all(0.375F), load(c + at), hn::MulAdd(all(0.25F), load(b + at) + load(d + at), all(0.0625F) * (load(a + at) + load(e + at))));
+    const auto blur = [](const float* a, const float* b, const float* c, const float* d, const float* e,
+                         int at) HWY_ATTR {
+      return hn::MulAdd(
+          all(0.375F), load(c + at),
+          hn::MulAdd(all(0.25F), load(b + at) + load(d + at), all(0.0625F) * (load(a + at) + load(e + at))));
     };
     const int size = 2 * half_;
     const float* top = row(y);
     float *even = line_.data(), *odd = even + half_;
-    for (int index = 0; index < size; index += float_lanes) store(blur(top, top + size, top + 2 * size, top + 3 * size, top + 4 * size, index), even + index);
-    for (int index = 0; index < count; index += float_lanes) store_within(blur(even, odd, even + 1, odd + 1, even + 2, index), f32, out + index, count - index);
+    for (int index = 0; index < size; index += float_lanes)
+      store(blur(top, top + size, top + 2 * size, top + 3 * size, top + 4 * size, index), even + index);
+    for (int index = 0; index < count; index += float_lanes)
+      store_within(blur(even, odd, even + 1, odd + 1, even + 2, index), f32, out + index, count - index);
   }
 
  private:
@@ -109,18 +120,26 @@ template <int Radius>
 class StripFilter {
  public:
   StripFilter(const GaborBank& bank, const Taps& taps)
-      : taps_(taps), radius_(bank.radius), pairs_(static_cast<int>(bank.pairs.size())), ring_((2 * radius_ + 2UL) * row_size()), responses_(2UL * row_size()), sums_(4UL * sum_size) {
-    for (int index = 0; index < 2 * (2 * radius_ + 2); ++index) rows_.push_back(&ring_[index % (2 * radius_ + 2) * row_size()]);
+      : taps_(taps),
+        radius_(bank.radius),
+        pairs_(static_cast<int>(bank.pairs.size())),
+        ring_((2 * radius_ + 2UL) * row_size()),
+        responses_(2UL * row_size()),
+        sums_(4UL * sum_size) {
+    for (int index = 0; index < 2 * (2 * radius_ + 2); ++index)
+      rows_.push_back(&ring_[index % (2 * radius_ + 2) * row_size()]);
   }
 
   /// Writes `count` samples to each of `rows` rows, `pitch` apart.
-  void run(const Tile& tile, int column, int rows, const VoteRule& rule, int count, std::size_t pitch, std::uint32_t* out) {
+  void run(const Tile& tile, int column, int rows, const VoteRule& rule, int count, std::size_t pitch,
+           std::uint32_t* out) {
     const int ring_rows = 2 * radius() + 2;
     for (int y = 0, slot = 0; y < 2 * (rows + radius()) - 1; ++y, slot = slot + 1 == ring_rows ? 0 : slot + 1) {
       for (int first = 0; first < pairs_; first += group) {
         const float* taps = &taps_.along_x[first / group * (radius() + 1) * Taps::x_size];
         filter_row<true>(tile.row(y) + column, tile.half(), taps, rows_[slot] + 2 * first * strip_columns);
-        filter_row<false>(tile.row(y) + column, tile.half(), taps + (group + 1) * float_lanes, rows_[slot] + (2 * first + 1) * strip_columns);
+        filter_row<false>(tile.row(y) + column, tile.half(), taps + (group + 1) * float_lanes,
+                          rows_[slot] + (2 * first + 1) * strip_columns);
       }
       if (y < 2 * radius()) continue;
       // The energies wait for the next row, by when the responses that they need are long finished.
@@ -129,10 +148,12 @@ class StripFilter {
     }
     add_energies(responses_.data(), &sums_[(rows - 1) * strip_columns]);
     HWY_ALIGN std::uint32_t packed[tile_rows * strip_columns];
-    pack_samples(&sums_[0], &sums_[sum_size], &sums_[2 * sum_size], &sums_[3 * sum_size], rule, rows * strip_columns, packed);
+    pack_samples(&sums_[0], &sums_[sum_size], &sums_[2 * sum_size], &sums_[3 * sum_size], rule, rows * strip_columns,
+                 packed);
     for (int row = 0; row < rows; ++row) {
       const std::uint32_t* samples = packed + row * strip_columns;
-      count >= strip_columns ? std::memcpy(out + row * pitch, samples, strip_columns * sizeof *out) : std::memcpy(out + row * pitch, samples, count * sizeof *out);
+      count >= strip_columns ? std::memcpy(out + row * pitch, samples, strip_columns * sizeof *out)
+                             : std::memcpy(out + row * pitch, samples, count * sizeof *out);
     }
   }
 
@@ -149,8 +170,14 @@ class StripFilter {
   HWY_INLINE void filter_row(const float* row, int half, const float* taps, float* out) const {
     constexpr int filters = Even ? group + 1 : group;
     const int reach = radius();
-    const auto at = [&](int offset, int vector) HWY_ATTR { return load(row + ((reach + offset) & 1) * half + ((reach + offset) >> 1) + vector * float_lanes); };
-    const auto folded = [&](int offset, int vector) HWY_ATTR { return offset == 0 ? at(0, vector) : Even ? at(offset, vector) + at(-offset, vector) : at(offset, vector) - at(-offset, vector); };
+    const auto at = [&](int offset, int vector) HWY_ATTR {
+      return load(row + ((reach + offset) & 1) * half + ((reach + offset) >> 1) + vector * float_lanes);
+    };
+    const auto folded = [&](int offset, int vector) HWY_ATTR {
+      return offset == 0 ? at(0, vector)
+             : Even      ? at(offset, vector) + at(-offset, vector)
+                         : at(offset, vector) - at(-offset, vector);
+    };
     Floats sums[filters][2];
     const auto add = [&](int offset, bool first) HWY_ATTR {
       const Floats left = folded(offset, 0), right = folded(offset, 1);
@@ -165,7 +192,8 @@ class StripFilter {
 #pragma GCC unroll 8
     for (int offset = Even ? 1 : 2; offset <= reach; ++offset) add(offset, false);
 #pragma GCC unroll 12
-    for (int k = 0; k < 2 * filters; ++k) store(sums[k / 2][k % 2], out + k / 2 * 2 * strip_columns + k % 2 * float_lanes);
+    for (int k = 0; k < 2 * filters; ++k)
+      store(sums[k / 2][k % 2], out + k / 2 * 2 * strip_columns + k % 2 * float_lanes);
   }
 
   /// The four separable responses of each mirror pair, and then the local mean.
@@ -177,7 +205,8 @@ class StripFilter {
 #pragma GCC unroll 14
     for (int step = 2; step < 2 * reach + 2; ++step) {
       const int offset = step / 2, part = last + step % 2 * float_lanes;
-      const Floats folded = load(centre[offset] + part) + load(centre[-offset] + part), tap = load(taps + offset * float_lanes);
+      const Floats folded = load(centre[offset] + part) + load(centre[-offset] + part),
+                   tap = load(taps + offset * float_lanes);
       step % 2 == 0 ? mean[0] = hn::MulAdd(folded, tap, mean[0]) : mean[1] = hn::MulAdd(folded, tap, mean[1]);
     }
     store(mean[0], out + 2 * last), store(mean[1], out + 2 * last + float_lanes);
@@ -194,10 +223,12 @@ class StripFilter {
       }
 #pragma GCC unroll 8
       for (int offset = 1; offset <= reach; ++offset) {
-        const Floats even_tap = in_register(load(taps + 2 * offset * float_lanes)), odd_tap = in_register(load(taps + (2 * offset + 1) * float_lanes));
+        const Floats even_tap = in_register(load(taps + 2 * offset * float_lanes)),
+                     odd_tap = in_register(load(taps + (2 * offset + 1) * float_lanes));
 #pragma GCC unroll 2
         for (int k = 0; k < 2; ++k) {
-          const float *below = centre[offset] + part + k * float_lanes, *above = centre[-offset] + part + k * float_lanes;
+          const float *below = centre[offset] + part + k * float_lanes,
+                      *above = centre[-offset] + part + k * float_lanes;
           const Floats a = in_register(load(below)), b = in_register(load(above));
           cc[k] = hn::MulAdd(a + b, even_tap, cc[k]);
           cs[k] = hn::MulAdd(a - b, odd_tap, cs[k]);
@@ -243,10 +274,12 @@ class StripFilter {
 };
 
 template <int Radius>
-void sample_tile(const Tile& tile, Rectangle samples, const GaborBank& bank, const Taps& taps, const VoteRule& rule, EdgeField& edges) {
+void sample_tile(const Tile& tile, Rectangle samples, const GaborBank& bank, const Taps& taps, const VoteRule& rule,
+                 EdgeField& edges) {
   StripFilter<Radius> filter(bank, taps);
   for (int column = 0; column < samples.width; column += strip_columns) {
-    filter.run(tile, column, samples.height, rule, samples.width - column, edges.columns, edges.row(samples.y) + samples.x + column);
+    filter.run(tile, column, samples.height, rule, samples.width - column, edges.columns,
+               edges.row(samples.y) + samples.x + column);
   }
 }
 
@@ -266,12 +299,17 @@ FilteredLevel filter_tiles(const Image& level, const GaborBank* bank, const Vote
   const int tiles_across = (columns + tile_columns - 1) / tile_columns, tiles_down = (rows + tile_rows - 1) / tile_rows;
 
   parallel_for(static_cast<std::size_t>(tiles_across) * tiles_down, [&](std::size_t index) {
-    const int left = static_cast<int>(index % tiles_across) * tile_columns, width = std::min(tile_columns, columns - left);
+    const int left = static_cast<int>(index % tiles_across) * tile_columns,
+              width = std::min(tile_columns, columns - left);
     const int top = static_cast<int>(index / tiles_across) * tile_rows, height = std::min(tile_rows, rows - top);
-    Tile tile(level, {2 * left, 2 * top, 2 * round_up(width, strip_columns) + span, std::min(2 * height - 1 + span, level.height() - 2 * top)});
-    for (int row = 0; row < height && make_next; ++row) tile.reduce(2 * row, width, &next[static_cast<std::size_t>(top + row) * columns + left]);
+    Tile tile(level, {2 * left, 2 * top, 2 * round_up(width, strip_columns) + span,
+                      std::min(2 * height - 1 + span, level.height() - 2 * top)});
+    for (int row = 0; row < height && make_next; ++row)
+      tile.reduce(2 * row, width, &next[static_cast<std::size_t>(top + row) * columns + left]);
     const Rectangle samples{left, top, std::min(width, edges.columns - left), std::min(height, edges.rows - top)};
-    if (samples.width > 0 && samples.height > 0) (bank->radius == usual_radius ? sample_tile<usual_radius> : sample_tile<0>)(tile, samples, *bank, *taps, rule, edges);
+    if (samples.width > 0 && samples.height > 0)
+      (bank->radius == usual_radius ? sample_tile<usual_radius> : sample_tile<0>)(tile, samples, *bank, *taps, rule,
+                                                                                  edges);
   });
   if (make_next) result.next = Image(next, columns, rows);
   return result;

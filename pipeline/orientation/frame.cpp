@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 
 namespace sceneprior {
 namespace {
@@ -20,8 +21,9 @@ class Lines {
     const int length = side_ % 2 == 0 ? image_.height() : image_.width();
     const int line = side_ < right ? depth : count() - 1 - depth;
     std::vector<float> values;
+    values.reserve(128);
     // An odd step, so that no even period can pass for flat.
-    for (int along = 0; along < length; along += length / 128 | 1) {
+    for (int along = 0; along < length; along += length / 64 | 1) {
       const float value = side_ % 2 == 0 ? image_.at(line, along) : image_.at(along, line);
       if (std::isfinite(value)) values.push_back(value);
     }
@@ -87,7 +89,8 @@ Rectangle inside_one_frame(const Image& image, float reference) {
     // The margin takes in an uneven inner edge, and the ringing of a JPEG block.
     const int depth = band.depth + std::clamp(lines.count() / 32, 1, 8);
     // A plain backdrop meets its subject here and there; a frame ends all along its length.
-    if (band.depth > 0 && is_frame && lines.share(depth, band.tone) < (lines.is_black(band.tone) ? 0.8 : 0.5)) cut[side] = depth;
+    if (band.depth > 0 && is_frame && lines.share(depth, band.tone) < (lines.is_black(band.tone) ? 0.8 : 0.5))
+      cut[side] = depth;
   }
   const int width = image.width() - cut[left] - cut[right], height = image.height() - cut[top] - cut[bottom];
   return width > 0 && height > 0 ? Rectangle{cut[left], cut[top], width, height} : Rectangle{};
@@ -96,12 +99,14 @@ Rectangle inside_one_frame(const Image& image, float reference) {
 }  // namespace
 
 float reference_luminance(const Image& image) {
-  constexpr int grid = 32;
+  const int count = static_cast<int>(std::clamp(1L * image.width() * image.height() / 128, 128L, 1024L));
   std::vector<float> values;
-  for (int index = 0; index < grid * grid; ++index) {
-    // Each row of the grid is shifted, so that it cannot lock on to stripes.
-    const double across = (index % grid + std::fmod(0.618034 * index, 1.0)) / grid, down = (index + 0.5) / (grid * grid);
-    const float value = image.at(static_cast<int>(across * image.width()), static_cast<int>(down * image.height()));
+  values.reserve(count);
+  for (std::uint32_t index = 0; index < count; ++index) {
+    // Steps of the golden ratio spread evenly across, and cannot lock on to stripes.
+    const std::uint64_t across = index * 0x9E3779B9U;
+    const float value = image.at(static_cast<int>(across * image.width() >> 32),
+                                 static_cast<int>((2L * index + 1) * image.height() / (2L * count)));
     if (std::isfinite(value)) values.push_back(std::abs(value));
   }
   if (values.empty()) return 1;

@@ -4,7 +4,7 @@
 
 namespace sceneprior {
 
-/// The mean magnitude of luminance on a sparse grid, with the brightest 2% held down so that the sun cannot swamp it.
+/// The mean magnitude of luminance at sparse points, with the brightest 2% held down so that the sun cannot swamp it.
 float reference_luminance(const Image& image);
 
 /// The picture inside any frame, letterbox bars or flat edge rows.

@@ -23,7 +23,8 @@ GaborBank::GaborBank(double wavelength_px, double bandwidth_octaves) {
   const double carrier = 2 * pi / wavelength_px, ratio = std::exp2(bandwidth_octaves);
   sigma_px = std::sqrt(2 * std::numbers::ln2) * (ratio + 1) / (ratio - 1) / carrier;
   radius = static_cast<int>(std::ceil(3 * sigma_px));
-  envelope = modulated(std::vector<float>(radius + 1, 1), [&](double x) { return std::exp(-square(x / sigma_px) / 2); });
+  envelope =
+      modulated(std::vector<float>(radius + 1, 1), [&](double x) { return std::exp(-square(x / sigma_px) / 2); });
   envelope = modulated(envelope, [total = even_sum(envelope)](double) { return 1 / total; });
 
   // With fewer directions than this, the bank's own spacing would show as a ripple in the histogram.

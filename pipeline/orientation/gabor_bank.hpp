@@ -7,7 +7,8 @@ namespace sceneprior {
 /// Quadrature Gabor filters with one round envelope, in evenly spaced directions.
 ///
 /// A round Gabor is the product of a complex filter along x and one along y, and the directions a and 180 - a differ
-/// only in the sign of one sine. So the bank is kept as mirror pairs, with carriers at (pair + 1/2) * 90 / pairs degrees.
+/// only in the sign of one sine. So the bank is kept as mirror pairs, with carriers at (pair + 1/2) * 90 / pairs
+/// degrees.
 struct GaborBank {
   /// The kernels work on this many pairs at once.
   static constexpr int group = 5;

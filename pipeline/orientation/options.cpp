@@ -15,7 +15,8 @@ OptionTable OrientationOptions::table() {
       .number("pixels-per-degree", "P", pixels_per_degree, {0.01, 1e5}, "The camera's resolution")
       .number("cycles-per-degree", "F", cycles_per_degree, {1e-3, 1e3},
               "Frequency of the finest scale, in place of --wavelength; priors that share it merge across cameras")
-      .number("energy-percentile", "P", energy_percentile, {0, 99.9}, "Vote above this percentile of the image's energy")
+      .number("energy-percentile", "P", energy_percentile, {0, 99.9},
+              "Vote above this percentile of the image's energy")
       .number("min-coherence", "C", min_coherence, {0, 1},
               "Vote where the energy is this clearly oriented (default 0.5; 0.8 for the tensor)")
       .number("min-contrast", "C", min_contrast, {0, 1}, "Vote above this contrast against the image's mean")

@@ -39,7 +39,8 @@ VoteRule vote_rule(const Image& view, float reference, int level, const Orientat
 Image after_crop(const Image& image, const std::vector<double>& crop_px) {
   if (crop_px.empty()) return image;
   const int left = static_cast<int>(crop_px[0]), top = static_cast<int>(crop_px[1]);
-  const int width = image.width() - left - static_cast<int>(crop_px[2]), height = image.height() - top - static_cast<int>(crop_px[3]);
+  const int width = image.width() - left - static_cast<int>(crop_px[2]),
+            height = image.height() - top - static_cast<int>(crop_px[3]);
   return width > 0 && height > 0 ? image.cropped({left, top, width, height}) : Image();
 }
 
@@ -80,7 +81,8 @@ OrientationResult measure_orientation(const Image& image, const OrientationOptio
     Image level = views[view];
     for (int depth = 0, scale = -plan.first_level; scale < options.scales && level.width() > 0; ++depth, ++scale) {
       const VoteRule rule = vote_rule(views[view], reference, depth, options);
-      auto [edges, next] = filter_level(level, gabor && scale >= 0 ? &plan.bank : nullptr, rule, scale + 1 < options.scales);
+      auto [edges, next] =
+          filter_level(level, gabor && scale >= 0 ? &plan.bank : nullptr, rule, scale + 1 < options.scales);
       if (!gabor) edges = tensor_edges(level, rule);
       if (edges.rows > 0) {
         if (round) keep_inside_disc(edges, views[view], depth);
@@ -100,7 +102,8 @@ OrientationResult measure_orientation(const Image& image, const OrientationOptio
     counted |= enough;
   }
   const Image measured = after_crop(image, options.crop_px);
-  const bool small = std::min(measured.width(), measured.height()) < std::ldexp(6 * plan.bank.radius, std::max(plan.first_level, 0));
+  const bool small =
+      std::min(measured.width(), measured.height()) < std::ldexp(6 * plan.bank.radius, std::max(plan.first_level, 0));
   if (!counted) result.shortfall = small ? "too small" : "without edges";
   return result;
 }

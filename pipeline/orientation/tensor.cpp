@@ -46,13 +46,15 @@ EdgeField tensor_edges(const Image& level, const VoteRule& rule) {
       cv::sepFilter2D(source, result, CV_32F, along_x, along_y);
       return result;
     };
-    const cv::Mat dx = filtered(luminance, derivative * gain, smooth), dy = filtered(luminance, smooth, derivative * gain);
+    const cv::Mat dx = filtered(luminance, derivative * gain, smooth),
+                  dy = filtered(luminance, smooth, derivative * gain);
     const cv::Mat xx = dx.mul(dx), yy = dy.mul(dy);
     const cv::Mat energy = filtered(xx + yy, box, box), cosine = filtered(yy - xx, box, box);
     const cv::Mat sine = filtered(dx.mul(dy, 2), box, box), mean = filtered(luminance, box, box * (1 / rule.reference));
     for (int row = 0; row < rows; ++row) {
       const auto at = [&](const cv::Mat& field) { return field.ptr<float>(row + radius, radius); };
-      HWY_DYNAMIC_DISPATCH(pack_row)(at(energy), at(cosine), at(sine), at(mean), rule, edges.columns, edges.row(top + row));
+      HWY_DYNAMIC_DISPATCH(pack_row)(at(energy), at(cosine), at(sine), at(mean), rule, edges.columns,
+                                     edges.row(top + row));
     }
   });
   return edges;

@@ -33,7 +33,8 @@ bool looks_equirectangular(const Image& image) {
   const auto along_row = [&](int y) {
     return roughness(width - 2, [&](int x) { return std::pair(image.at(x, y), image.at(x + 2, y)); });
   };
-  const double down_the_seam = roughness(height - 2, [&](int y) { return std::pair(image.at(0, y), image.at(0, y + 2)); });
+  const double down_the_seam =
+      roughness(height - 2, [&](int y) { return std::pair(image.at(0, y), image.at(0, y + 2)); });
   const double apart = (between_columns(0, width / 8) + between_columns(width - 1, width - 1 - width / 8)) / 2;
   const double beside = (between_columns(0, 1) + between_columns(width - 1, width - 2)) / 2;
   const double equator = (along_row(height * 2 / 5) + along_row(height / 2) + along_row(height * 3 / 5)) / 3;
@@ -46,24 +47,28 @@ bool looks_equirectangular(const Image& image) {
 template <typename Source>
 Image resampled(const Image& image, int side, int period, float outside, const Source& source) {
   constexpr int tile = 256, reach = 5;
-  
+
   Buffer<float> luminance(static_cast<std::size_t>(side) * side);
   const cv::Mat whole(side, side, CV_32F, luminance.data());
   const int tiles = (side + tile - 1) / tile;
   parallel_for(static_cast<std::size_t>(tiles) * tiles, [&](std::size_t index) {
-    const cv::Rect area = cv::Rect(static_cast<int>(index % tiles) * tile, static_cast<int>(index / tiles) * tile, tile, tile) &
-                          cv::Rect(0, 0, side, side);
+    const cv::Rect area =
+        cv::Rect(static_cast<int>(index % tiles) * tile, static_cast<int>(index / tiles) * tile, tile, tile) &
+        cv::Rect(0, 0, side, side);
     cv::Mat_<cv::Point2f> places(area.size());
     for (int y = 0; y < area.height; ++y) {
-      for (int x = 0; x < area.width; ++x) places(y, x) = source(area.x + x - (side - 1) / 2.0, area.y + y - (side - 1) / 2.0);
+      for (int x = 0; x < area.width; ++x)
+        places(y, x) = source(area.x + x - (side - 1) / 2.0, area.y + y - (side - 1) / 2.0);
     }
     // Only the part of the image that this tile shows is decoded.
-    const cv::Rect seen = cv::boundingRect(places.reshape(2, area.area())) - cv::Point(reach, reach) + cv::Size(2 * reach, 2 * reach);
+    const cv::Rect seen =
+        cv::boundingRect(places.reshape(2, area.area())) - cv::Point(reach, reach) + cv::Size(2 * reach, 2 * reach);
     cv::Mat_<float> patch(seen.size(), outside);
     for (int y = std::max(seen.y, 0); y < std::min(seen.br().y, image.height()); ++y) {
       for (const int shift : {0, period, -period}) {
         const int begin = std::max(seen.x + shift, 0), end = std::min(seen.br().x + shift, image.width());
-        if (begin < end) image.read(begin, y, {&patch(y - seen.y, begin - shift - seen.x), static_cast<std::size_t>(end - begin)});
+        if (begin < end)
+          image.read(begin, y, {&patch(y - seen.y, begin - shift - seen.x), static_cast<std::size_t>(end - begin)});
         if (period == 0) break;
       }
     }
@@ -90,10 +95,12 @@ std::vector<Image> level_views(const Image& image, Panorama panorama) {
   std::vector<Image> views(panorama_views);
   parallel_for(panorama_views, [&](std::size_t view) {
     const double centre = panorama.pixels_per_turn * static_cast<double>(view) / panorama_views;
-    views[view] = resampled(image, side, static_cast<int>(std::lround(panorama.pixels_per_turn)), std::numeric_limits<float>::quiet_NaN(), [&](double x, double y) {
-      return cv::Point2d(centre + focal * std::atan(x / focal),
-                         panorama.horizon_row - 0.5 + focal * std::atan(y / std::sqrt(x * x + focal * focal)));
-    });
+    views[view] = resampled(image, side, static_cast<int>(std::lround(panorama.pixels_per_turn)),
+                            std::numeric_limits<float>::quiet_NaN(), [&](double x, double y) {
+                              return cv::Point2d(
+                                  centre + focal * std::atan(x / focal),
+                                  panorama.horizon_row - 0.5 + focal * std::atan(y / std::sqrt(x * x + focal * focal)));
+                            });
   });
   return views;
 }
@@ -104,8 +111,9 @@ Image turned(const Image& image, double angle_deg) {
   // The disc is narrowed by the reach of the interpolation, so that every angle shows the same part of the scene.
   const int side = std::max(1, std::min(image.width(), image.height()) - 8);
   // The corners are dark rather than missing: a square kernel may touch them, by an amount that depends on the angle.
-  return resampled(image, side, 0, 0,
-                   [&](double x, double y) { return centre + cv::Point2d(cosine * x - sine * y, sine * x + cosine * y); });
+  return resampled(image, side, 0, 0, [&](double x, double y) {
+    return centre + cv::Point2d(cosine * x - sine * y, sine * x + cosine * y);
+  });
 }
 
 }  // namespace sceneprior

@@ -12,22 +12,18 @@
 namespace sceneprior {
 namespace {
 
-/// Welch's interval, from each side's jackknife.
+/// The interval joins each side's own, and so keeps their skew (the MOVER of Zou & Donner 2008).
 void add_difference(Row& row, const Figure& first, const Figure& second) {
   const double difference = first.value - second.value;
-  double reach = missing;
-  if (std::min(first.left_out.size(), second.left_out.size()) >= fewest_groups) {
-    double variance = 0, spread = 0;
-    for (const Figure* figure : {&first, &second}) {
-      const double own = square(jackknife_error(figure->left_out.transpose())[0]);
-      variance += own;
-      spread += square(own) / static_cast<double>(figure->left_out.size() - 1);
-    }
-    if (std::isfinite(variance)) reach = spread > 0 ? t_quantile(square(variance) / spread) * std::sqrt(variance) : 0;
-  }
+  const Range a = first.interval(), b = second.interval();
+  const double below = std::sqrt(square(first.value - a.low) + square(b.high - second.value));
+  const double above = std::sqrt(square(a.high - first.value) + square(second.value - b.low));
   const std::string name = first.name + "_difference";
-  row.insert(row.end(), {{first.name + "_first", first.value}, {first.name + "_second", second.value}, {name, difference},
-                         {name + "_low", difference - reach}, {name + "_high", difference + reach}});
+  row.insert(row.end(), {{first.name + "_first", first.value},
+                         {first.name + "_second", second.value},
+                         {name, difference},
+                         {name + "_low", difference - below},
+                         {name + "_high", difference + above}});
 }
 
 double jensen_shannon_bits(const Eigen::ArrayXd& p, const Eigen::ArrayXd& q) {
@@ -96,7 +92,8 @@ Table compare(const Prior& first, const Prior& second, Bands bands) {
     const Eigen::VectorXd weights = groups.colwise().sum();
     for (auto group : groups.colwise()) group = smoothed(group);
     row.emplace_back("jensen_shannon_bits", jensen_shannon_bits(smoothed(a.probability()), smoothed(b.probability())));
-    row.emplace_back("p_value", std::min(a.count(), b.count()) > 1 ? permutation_p(groups, weights, a.count()) : missing);
+    row.emplace_back("p_value",
+                     std::min(a.count(), b.count()) > 1 ? permutation_p(groups, weights, a.count()) : missing);
   });
   std::erase_if(rows, [](const Row& row) { return row.empty(); });
   if (rows.empty()) throw Error("the priors have no elevation band in common, so there is nothing to compare");

@@ -17,13 +17,16 @@ void append(std::vector<double>& whole, const auto& part) { whole.insert(whole.e
 
 void select_scale(const Prior& prior, double wavelength_px, Export& selection) {
   const std::vector<double>& all = prior.layout.wavelengths_px;
-  const auto scale = std::ranges::find_if(all, [&](double own) { return std::abs(own / wavelength_px - 1) < 0.01; }) - all.begin();
-  if (scale == std::ssize(all)) throw UsageError(fmt::format("--scale: the prior has wavelengths {:.4g}", fmt::join(all, ", ")));
+  const auto scale =
+      std::ranges::find_if(all, [&](double own) { return std::abs(own / wavelength_px - 1) < 0.01; }) - all.begin();
+  if (scale == std::ssize(all))
+    throw UsageError(fmt::format("--scale: the prior has wavelengths {:.4g}", fmt::join(all, ", ")));
   if (prior.weight[scale] == 0) throw Error("no image counted at that scale; choose another");
   std::vector<double> shares(all.size());
   shares[scale] = 1;
   selection.layout.wavelengths_px = {all[scale]};
-  if (!prior.layout.cycles_per_degree.empty()) selection.layout.cycles_per_degree = {prior.layout.cycles_per_degree[scale]};
+  if (!prior.layout.cycles_per_degree.empty())
+    selection.layout.cycles_per_degree = {prior.layout.cycles_per_degree[scale]};
   selection.weight = {prior.weight[scale]};
   selection.probability = pooled_probability(prior, shares);
   selection.band = pooled_density(prior, shares);
@@ -34,13 +37,16 @@ void pool_bands(const Prior& prior, std::vector<Window> windows, Export& selecti
   for (const Window window : selection.bands) {
     const std::vector<double> shares = window.shares(prior.layout.elevation);
     selection.weight.push_back(std::inner_product(shares.begin(), shares.end(), prior.weight.begin(), 0.0));
-    selection.rejected_solid_angle.push_back(std::inner_product(shares.begin(), shares.end(), prior.rejected_solid_angle.begin(), 0.0));
+    selection.rejected_solid_angle.push_back(
+        std::inner_product(shares.begin(), shares.end(), prior.rejected_solid_angle.begin(), 0.0));
     append(selection.probability, pooled_probability(prior, shares));
     append(selection.inclination_probability, Replicates(prior, shares, Replicates::Part::inclination).probability());
     const Band band = pooled_density(prior, shares);
-    append(selection.band.density, band.density), append(selection.band.low, band.low), append(selection.band.high, band.high);
+    append(selection.band.density, band.density), append(selection.band.low, band.low),
+        append(selection.band.high, band.high);
   }
-  if (std::ranges::max(selection.weight) == 0) throw Error("nothing was measured at those elevations; `show` lists the bands that were");
+  if (std::ranges::max(selection.weight) == 0)
+    throw Error("nothing was measured at those elevations; `show` lists the bands that were");
 }
 
 void convert_tilts(TiltConvention convention, Export& selection) {
@@ -50,7 +56,8 @@ void convert_tilts(TiltConvention convention, Export& selection) {
   selection.tilt_name = column.name;
   for (double& tilt : selection.tilts_deg) tilt = wrap(tilt + column.offset_deg, 360);
   const auto first = std::ranges::min_element(selection.tilts_deg) - selection.tilts_deg.begin();
-  for (std::vector<double>* array : {&selection.tilts_deg, &selection.probability, &selection.band.density, &selection.band.low, &selection.band.high}) {
+  for (std::vector<double>* array : {&selection.tilts_deg, &selection.probability, &selection.band.density,
+                                     &selection.band.low, &selection.band.high}) {
     for (auto ring = array->begin(); ring != array->end(); ring += selection.layout.tilt.count) {
       std::rotate(ring, ring + first, ring + selection.layout.tilt.count);
     }
@@ -111,15 +118,19 @@ Table export_table(const Export& selection) {
   if (layout.kind == PriorKind::orientation) {
     add("orientation", [&](int cell) { return layout.orientation.centre(cell); });
   } else {
-    add("elevation", [&](std::size_t cell) { return std::midpoint(selection.bands[cell / size].low_deg, selection.bands[cell / size].high_deg); });
-    add("slant", [&](std::size_t cell) { return layout.slant.centre(static_cast<int>(cell % size) / layout.tilt.count); });
+    add("elevation", [&](std::size_t cell) {
+      return std::midpoint(selection.bands[cell / size].low_deg, selection.bands[cell / size].high_deg);
+    });
+    add("slant",
+        [&](std::size_t cell) { return layout.slant.centre(static_cast<int>(cell % size) / layout.tilt.count); });
     add(selection.tilt_name, [&](std::size_t cell) { return selection.tilts_deg[cell % layout.tilt.count]; });
   }
   add("density", [&](std::size_t cell) { return selection.band.density[cell]; });
   add("density_low", [&](std::size_t cell) { return selection.band.low[cell]; });
   add("density_high", [&](std::size_t cell) { return selection.band.high[cell]; });
   if (layout.kind == PriorKind::orientation) {
-    const auto scales = static_cast<double>(std::ranges::count_if(selection.weight, [](double views) { return views > 0; }));
+    const auto scales =
+        static_cast<double>(std::ranges::count_if(selection.weight, [](double views) { return views > 0; }));
     add("probability", [&](std::size_t cell) {
       double sum = 0;
       for (; cell < selection.probability.size(); cell += size) sum += selection.probability[cell];
@@ -128,7 +139,8 @@ Table export_table(const Export& selection) {
   } else {
     add("probability", [&](std::size_t cell) { return selection.probability[cell]; });
     add("solid_angle", [&](std::size_t cell) { return selection.weight[cell / size]; });
-    add("band_width", [&](std::size_t cell) { return selection.bands[cell / size].high_deg - selection.bands[cell / size].low_deg; });
+    add("band_width",
+        [&](std::size_t cell) { return selection.bands[cell / size].high_deg - selection.bands[cell / size].low_deg; });
   }
   return table;
 }

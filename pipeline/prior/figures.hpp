@@ -22,6 +22,9 @@ struct Figure {
   Eigen::ArrayXd left_out;  ///< its value without each group in turn
   bool ratio;               ///< its interval is taken on a log scale
   double most;              ///< otherwise it lies between 0 and this
+
+  /// The 95% interval; NaN with too few groups.
+  Range interval() const;
 };
 
 std::vector<Figure> figures_of(const Tally& tally, const Section& section);

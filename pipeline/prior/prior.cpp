@@ -38,8 +38,11 @@ double best_width(const Tally& tally) {
     const int count = std::min(replicates.count(), circle ? group_count : 8);
     const Eigen::VectorXd total = masses.rowwise().sum();
     for (int fold = 0; fold < count && count > 1; ++fold) {
-      const Eigen::VectorXd held_out = masses(Eigen::placeholders::all, Eigen::seq(fold, Eigen::placeholders::last, count)).rowwise().sum();
-      folds.push_back({circle ? replicates.probability(fold) : Eigen::VectorXd((total - held_out) / (total - held_out).sum()), held_out});
+      const Eigen::VectorXd held_out =
+          masses(Eigen::placeholders::all, Eigen::seq(fold, Eigen::placeholders::last, count)).rowwise().sum();
+      folds.push_back(
+          {circle ? replicates.probability(fold) : Eigen::VectorXd((total - held_out) / (total - held_out).sum()),
+           held_out});
     }
   }
   const auto score = [&](double width_deg) {
@@ -74,7 +77,8 @@ Band density_with_band(const Replicates& replicates, const Smoother& smoother) {
   band.density = to_vector(density);
   if (replicates.count() < fewest_groups) return band;
   Eigen::ArrayXXd logs(size, replicates.count());
-  for (int group = 0; group < replicates.count(); ++group) logs.col(group) = smoother.density(replicates.probability(group)).array().log();
+  for (int group = 0; group < replicates.count(); ++group)
+    logs.col(group) = smoother.density(replicates.probability(group)).array().log();
   const Eigen::ArrayXd factor = (t_quantile(replicates.count() - 1) * jackknife_error(logs)).exp();
   band.low = to_vector(density / factor);
   band.high = to_vector(density * factor);
@@ -96,17 +100,20 @@ std::vector<double> normalise_rows(std::vector<double>& values, int rows) {
 }  // namespace
 
 OptionTable SmoothingOptions::table() {
-  return OptionTable().number("smoothing", "DEG", width_deg, {0, 90}, "The SD of the density's kernel (default: the best on held-out groups)");
+  return OptionTable().number("smoothing", "DEG", width_deg, {0, 90},
+                              "The SD of the density's kernel (default: the best on held-out groups)");
 }
 
 Prior make_prior(Tally tally, const SmoothingOptions& options) {
   validated(options);
   Prior prior{std::move(tally)};
   const Layout& layout = prior.layout;
-  std::ranges::sort(prior.sources, {}, [](const Source& source) { return std::tie(source.name, source.scan, source.hash); });
+  std::ranges::sort(prior.sources, {},
+                    [](const Source& source) { return std::tie(source.name, source.scan, source.hash); });
 
   std::vector<double> total(layout.size());
-  for (const std::vector<std::int64_t>& sums : prior.sums) std::ranges::transform(sums, total, total.begin(), std::plus<double>());
+  for (const std::vector<std::int64_t>& sums : prior.sums)
+    std::ranges::transform(sums, total, total.begin(), std::plus<double>());
   const auto at = [&](std::size_t index) { return total.begin() + static_cast<std::ptrdiff_t>(index); };
   prior.probability.assign(at(0), at(layout.inclination_start()));
   prior.weight = normalise_rows(prior.probability, layout.rows());
@@ -125,7 +132,8 @@ Prior make_prior(Tally tally, const SmoothingOptions& options) {
   prior.smoothing_choice = choose ? "held-out" : options.width_deg ? "given" : "default";
   const Smoother smoother(layout, prior.smoothing_deg);
   const std::vector<std::vector<double>> parts = density_parts(layout);
-  for (std::vector<double>* array : {&prior.density, &prior.density_low, &prior.density_high}) array->resize(parts.size() * layout.row_size());
+  for (std::vector<double>* array : {&prior.density, &prior.density_low, &prior.density_high})
+    array->resize(parts.size() * layout.row_size());
   parallel_for(parts.size(), [&](std::size_t part) {
     const Band band = density_with_band(Replicates(prior, parts[part]), smoother);
     std::ranges::copy(band.density, &prior.density[part * layout.row_size()]);

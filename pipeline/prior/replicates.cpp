@@ -17,7 +17,8 @@ Replicates::Replicates(const Tally& tally, const std::vector<double>& row_shares
   std::vector<int> groups;
   for (int group = 0; group < group_count; ++group) {
     bool holds = false;
-    for (int row = 0; row < layout.rows() && !tally.sums[group].empty(); ++row) holds |= share(row) > 0 && sums(group, row).any();
+    for (int row = 0; row < layout.rows() && !tally.sums[group].empty(); ++row)
+      holds |= share(row) > 0 && sums(group, row).any();
     if (holds) groups.push_back(group);
   }
   masses_.setZero(size, std::ssize(groups));
@@ -25,7 +26,8 @@ Replicates::Replicates(const Tally& tally, const std::vector<double>& row_shares
     if (share(row) == 0) continue;
     Eigen::MatrixXd& target = apart ? scales_.emplace_back(Eigen::MatrixXd::Zero(size, count())) : masses_;
     // Left as whole numbers, so that taking a group from the total leaves exact zeros.
-    for (int index = 0; index < count(); ++index) target.col(index) += share(row) * sums(groups[index], row).cast<double>();
+    for (int index = 0; index < count(); ++index)
+      target.col(index) += share(row) * sums(groups[index], row).cast<double>();
     if (apart) masses_ += target, totals_.emplace_back(target.rowwise().sum());
   }
   if (!apart) totals_.emplace_back(masses_.rowwise().sum());

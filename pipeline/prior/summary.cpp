@@ -13,13 +13,7 @@ namespace sceneprior {
 namespace {
 
 void add_with_interval(Row& row, const Figure& figure) {
-  double low = missing, high = missing;
-  if (const Eigen::Index groups = figure.left_out.size(); groups >= fewest_groups) {
-    const Eigen::ArrayXd values = figure.ratio ? figure.left_out.log().eval() : figure.left_out;
-    const double reach = t_quantile(static_cast<double>(groups - 1)) * jackknife_error(values.transpose())[0];
-    low = figure.ratio ? figure.value / std::exp(reach) : std::max(figure.value - reach, 0.0);
-    high = figure.ratio ? figure.value * std::exp(reach) : std::min(figure.value + reach, figure.most);
-  }
+  const auto [low, high] = figure.interval();
   row.insert(row.end(), {{figure.name, figure.value}, {figure.name + "_low", low}, {figure.name + "_high", high}});
 }
 
@@ -33,7 +27,8 @@ Row describe_band(const Prior& prior, const Section& section) {
   if (fitted + rejected == 0) return {};
   std::vector<double> whole(layout.rows()), density(layout.row_size());
   for (int band = 0; band < layout.rows(); ++band) {
-    whole[band] = 2 * pi * (std::sin(radians(layout.elevation.edge(band + 1))) - std::sin(radians(layout.elevation.edge(band))));
+    whole[band] =
+        2 * pi * (std::sin(radians(layout.elevation.edge(band + 1))) - std::sin(radians(layout.elevation.edge(band))));
     for (std::size_t bin = 0; bin < density.size(); ++bin) {
       density[bin] += section.shares[band] * prior.weight[band] * prior.density[band * density.size() + bin];
     }
@@ -41,7 +36,7 @@ Row describe_band(const Prior& prior, const Section& section) {
   const int mode = static_cast<int>(std::ranges::max_element(density) - density.begin());
   const auto scans = static_cast<double>(std::max<std::size_t>(1, prior.count(Source::Status::measured)));
   return {{"solid_angle", fitted},
-          {"coverage", fitted / scans / inside(whole)},
+          {"coverage", std::min(1.0, fitted / scans / inside(whole))},
           {"rejected", rejected / (fitted + rejected)},
           {"commonest_slant", fitted > 0 ? layout.slant.centre(mode / layout.tilt.count) : missing},
           {"commonest_tilt", fitted > 0 ? layout.tilt.centre(mode % layout.tilt.count) : missing}};
@@ -49,7 +44,8 @@ Row describe_band(const Prior& prior, const Section& section) {
 
 Row describe_scale(const Prior& prior, const Section& section) {
   double views = 0;
-  for (int scale = 0; scale < prior.layout.rows(); ++scale) views = std::max(views, section.shares[scale] * prior.weight[scale]);
+  for (int scale = 0; scale < prior.layout.rows(); ++scale)
+    views = std::max(views, section.shares[scale] * prior.weight[scale]);
   return {{"views", views}};
 }
 
@@ -58,7 +54,8 @@ Row describe_scale(const Prior& prior, const Section& section) {
 Table summarize(const Prior& prior, Bands bands) {
   std::vector<Row> rows;
   for (const Section& section : sections_of(prior.layout, bands)) {
-    const Row held = prior.layout.kind == PriorKind::orientation ? describe_scale(prior, section) : describe_band(prior, section);
+    const Row held =
+        prior.layout.kind == PriorKind::orientation ? describe_scale(prior, section) : describe_band(prior, section);
     if (held.empty()) continue;
     Row& row = rows.emplace_back(section.label);
     row.insert(row.end(), held.begin(), held.end());
@@ -78,7 +75,9 @@ Table list_sources(const Tally& tally) {
   add("scan", [](const Source& source) { return 1.0 * source.scan; });
   add("hash", [](const Source& source) { return fmt::format("0x{:016x}", source.hash); });
   add("group", [](const Source& source) { return 1.0 * source.group; });
-  add("status", [](const Source& source) { return OptionTable::choice_name(Source::status_names, static_cast<int>(source.status)); });
+  add("status", [](const Source& source) {
+    return OptionTable::choice_name(Source::status_names, static_cast<int>(source.status));
+  });
   add("note", [](const Source& source) { return source.note; });
   for (std::size_t index = 0; const char* name : source_figure_names(tally.layout.kind)) {
     add(name, [&](const Source& source) { return source.figures.empty() ? missing : source.figures[index]; });

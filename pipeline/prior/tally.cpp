@@ -26,15 +26,18 @@ bool same_name(const std::string& first, const std::string& second) {
 
 /// Where a scanner stood is a fact about a source, and so is a camera's resolution once scales are set in degrees.
 bool may_differ(const std::string& option, const OptionValues& options) {
-  return option == "viewpoint" || option == "poses" || (option == "pixels-per-degree" && options.contains("cycles-per-degree"));
+  return option == "viewpoint" || option == "poses" ||
+         (option == "pixels-per-degree" && options.contains("cycles-per-degree"));
 }
 
 }  // namespace
 
 std::span<const char* const> source_figure_names(PriorKind kind) {
-  static constexpr std::array image{"width", "height", "votes", "cardinal_ratio", "peak_to_trough", "horizontal_to_vertical"};
-  static constexpr std::array scan{"points", "out_of_range", "later_returns", "solid_angle", "rejected_solid_angle", "noise_m",
-                                   "viewpoint_x", "viewpoint_y", "viewpoint_z", "up_x", "up_y", "up_z"};
+  static constexpr std::array image{"width",          "height",         "votes",
+                                    "cardinal_ratio", "peak_to_trough", "horizontal_to_vertical"};
+  static constexpr std::array scan{"points",  "out_of_range", "later_returns", "solid_angle", "rejected_solid_angle",
+                                   "noise_m", "viewpoint_x",  "viewpoint_y",   "viewpoint_z", "up_x",
+                                   "up_y",    "up_z"};
   if (kind == PriorKind::orientation) return image;
   return scan;
 }
@@ -90,8 +93,9 @@ std::vector<std::int64_t> sums_of_solid_angles(std::initializer_list<std::span<c
   std::vector<std::int64_t> sums;
   for (const std::span<const double> part : parts) {
     sums.resize(sums.size() + part.size());
-    std::ranges::transform(part, sums.end() - std::ssize(part),
-                           [](double steradians) { return steradians == 0 ? 0 : std::llround(steradians * units_per_weight); });
+    std::ranges::transform(part, sums.end() - std::ssize(part), [](double steradians) {
+      return steradians == 0 ? 0 : std::llround(steradians * units_per_weight);
+    });
   }
   return sums;
 }
@@ -101,11 +105,14 @@ std::string difference_in_method(const Tally& first, const Tally& second) {
     return fmt::format("kind ({} and {})", name_of(first.layout.kind), name_of(second.layout.kind));
   }
   const Provenance &a = first.provenance, &b = second.provenance;
-  if (a.method_version != b.method_version) return fmt::format("method_version ({} and {})", a.method_version, b.method_version);
+  if (a.method_version != b.method_version)
+    return fmt::format("method_version ({} and {})", a.method_version, b.method_version);
   OptionValues all = a.options;
   all.insert(b.options.begin(), b.options.end());
   for (const auto& [name, unused] : all) {
-    const auto value = [&name](const OptionValues& options) { return options.contains(name) ? options.at(name) : "not given"; };
+    const auto value = [&name](const OptionValues& options) {
+      return options.contains(name) ? options.at(name) : "not given";
+    };
     if (value(a.options) != value(b.options) && !may_differ(name, all)) {
       return fmt::format("--{} ({} and {})", name, value(a.options), value(b.options));
     }

@@ -25,7 +25,8 @@ struct Passage {
 
   /// A sphere; or a cylinder, once its axis has been taken out of both vectors.
   void round(Vector3 sight, Vector3 centre, double radius) {
-    const double a = dot(sight, sight), b = dot(sight, centre), root = std::sqrt(b * b - a * (dot(centre, centre) - radius * radius));
+    const double a = dot(sight, sight), b = dot(sight, centre),
+                 root = std::sqrt(b * b - a * (dot(centre, centre) - radius * radius));
     if (std::isnan(root)) return narrow(far, -far, {});
     narrow((b - root) / a, (b + root) / a, (1 / radius) * ((b - root) / a * sight - centre));
   }
@@ -37,7 +38,9 @@ Passage pass(const Shape& shape, Vector3 sight) {
   switch (shape.kind) {
     case Shape::Kind::plane: return {dot(shape.centre, shape.size) / dot(sight, shape.size), far, shape.size};
     case Shape::Kind::sphere: passage.round(sight, shape.centre, shape.size.x); return passage;
-    case Shape::Kind::pole: passage.round(sight - dot(sight, up) * up, shape.centre - dot(shape.centre, up) * up, shape.size.x); break;
+    case Shape::Kind::pole:
+      passage.round(sight - dot(sight, up) * up, shape.centre - dot(shape.centre, up) * up, shape.size.x);
+      break;
     case Shape::Kind::box:
       passage.slab(sight, shape.centre, across, shape.size.x);
       passage.slab(sight, shape.centre, along, shape.size.y);
@@ -51,10 +54,12 @@ Passage pass(const Shape& shape, Vector3 sight) {
 std::optional<Hit> Scene::cast(Vector3 sight) const {
   Hit nearest{far};
   for (const Shape& shape : shapes) {
-    const bool misses_bounds = dot(shape.centre, shape.centre) - square(std::max(0.0, dot(shape.centre, sight))) > dot(shape.size, shape.size);
+    const bool misses_bounds =
+        dot(shape.centre, shape.centre) - square(std::max(0.0, dot(shape.centre, sight))) > dot(shape.size, shape.size);
     if (shape.kind != Shape::Kind::plane && misses_bounds) continue;
     const Passage passage = pass(shape, sight);
-    if (passage.enter > 0 && passage.enter < passage.leave && passage.enter < nearest.range) nearest = {passage.enter, passage.normal, shape.albedo};
+    if (passage.enter > 0 && passage.enter < passage.leave && passage.enter < nearest.range)
+      nearest = {passage.enter, passage.normal, shape.albedo};
   }
   return nearest.range < far ? std::optional(nearest) : std::nullopt;
 }

@@ -9,7 +9,9 @@ using enum Shape::Kind;
 
 class Builder {
  public:
-  Builder(std::uint64_t seed, double eye_height) : random_(seed), ground_(-eye_height) { add(plane, {0, 0, ground_}, {0, 0, 1}); }
+  Builder(std::uint64_t seed, double eye_height) : random_(seed), ground_(-eye_height) {
+    add(plane, {0, 0, ground_}, {0, 0, 1});
+  }
 
   double between(double low, double high) { return std::uniform_real_distribution(low, high)(random_); }
 
@@ -21,11 +23,14 @@ class Builder {
 
   /// Axes turned about z, and leaning by up to `lean_deg`.
   Matrix3 turned(double lean_deg = 0) {
-    const Vector3 up = on_sphere({between(0, lean_deg), between(0, 360)}), across = normalized(cross(up, on_sphere({90, between(0, 360)})));
+    const Vector3 up = on_sphere({between(0, lean_deg), between(0, 360)}),
+                  across = normalized(cross(up, on_sphere({90, between(0, 360)})));
     return {{across, cross(up, across), up}};
   }
 
-  void add(Shape::Kind kind, Vector3 centre, Vector3 size, Matrix3 axes = {}) { scene.shapes.push_back({kind, centre, size, axes, between(0.1, 0.9)}); }
+  void add(Shape::Kind kind, Vector3 centre, Vector3 size, Matrix3 axes = {}) {
+    scene.shapes.push_back({kind, centre, size, axes, between(0.1, 0.9)});
+  }
 
   void stand(Shape::Kind kind, double nearest, double farthest, Vector3 size, double lean_deg = 0) {
     const Vector3 centre = around(nearest, farthest, size.z);

@@ -11,7 +11,8 @@ Scanner Scanner::spinning(int rings, double lowest_deg, double highest_deg, doub
 
 SimulatedScan scan_scene(const Scene& scene, const Scanner& scanner, std::uint64_t seed) {
   const auto columns = static_cast<std::size_t>(360 / scanner.azimuth_step_deg + 1e-6);
-  const auto rings = static_cast<std::size_t>((scanner.highest_deg - scanner.lowest_deg) / scanner.elevation_step_deg + 1 + 1e-6);
+  const auto rings =
+      static_cast<std::size_t>((scanner.highest_deg - scanner.lowest_deg) / scanner.elevation_step_deg + 1 + 1e-6);
   SimulatedScan result{Scan(rings * columns), std::vector<Vector3>(rings * columns)};
   parallel_for(rings, [&](std::size_t ring) {
     std::mt19937_64 random(seed << 20 | ring);
@@ -21,7 +22,9 @@ SimulatedScan scan_scene(const Scene& scene, const Scanner& scanner, std::uint64
                                        (static_cast<double>(column) + 0.3) * scanner.azimuth_step_deg});
       result.scan.drop(index);
       if (const std::optional<Hit> hit = scene.cast(sight); hit && hit->range < scanner.reach_m) {
-        result.scan.set(index, (hit->range + noise(random) * (scanner.noise_m + scanner.noise_per_square_m * square(hit->range))) * sight);
+        result.scan.set(
+            index,
+            (hit->range + noise(random) * (scanner.noise_m + scanner.noise_per_square_m * square(hit->range))) * sight);
         result.normals[index] = hit->normal;
       }
     }
@@ -29,8 +32,13 @@ SimulatedScan scan_scene(const Scene& scene, const Scanner& scanner, std::uint64
   return result;
 }
 
-Pixels photograph(const Scene& scene, double azimuth_deg, int width, int height) {
-  const Vector3 ahead = on_sphere({90, azimuth_deg}), up{0, 0, 1}, right = cross(ahead, up), light = on_sphere({40, 70});
+Pixels photograph(const Scene& scene, const Camera& camera) {
+  const int width = camera.width, height = camera.height;
+  const Vector3 ahead = on_sphere({90 - camera.pitch_deg, camera.azimuth_deg}),
+                level = normalized(cross(ahead, {0, 0, 1})), light = on_sphere({40, 70});
+  const Vector3 right = std::cos(radians(camera.roll_deg)) * level +
+                        std::sin(radians(camera.roll_deg)) * cross(level, ahead),
+                up = cross(right, ahead);
   const double focal = width / 2.0 / std::tan(radians(32.5));
   Buffer<std::byte> codes(static_cast<std::size_t>(width) * height);
   parallel_for(height, [&](std::size_t y) {
@@ -38,7 +46,8 @@ Pixels photograph(const Scene& scene, double azimuth_deg, int width, int height)
       double sum = 0;
       // Samples on a turned grid smooth edges near the axes as well as any other.
       for (const auto& [dx, dy] : {std::pair(0.375, 0.125), {0.875, 0.375}, {0.625, 0.875}, {0.125, 0.625}}) {
-        const Vector3 sight = normalized(focal * ahead + (x + dx - width / 2.0) * right + (height / 2.0 - static_cast<double>(y) - dy) * up);
+        const Vector3 sight = normalized(focal * ahead + (x + dx - width / 2.0) * right +
+                                         (height / 2.0 - static_cast<double>(y) - dy) * up);
         const std::optional<Hit> hit = scene.cast(sight);
         sum += hit ? hit->albedo * (0.6 + 0.4 * dot(hit->normal, light)) : 0.95 - 0.4 * sight.z;
       }

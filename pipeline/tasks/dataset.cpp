@@ -43,11 +43,14 @@ struct Outcome {
 };
 
 Outcome read_and_measure(const Measurement& measurement, const FileList& list, const FoundFile& found) {
-  const auto failed = [](Source::Status status, std::string cause) { return std::vector<Contribution>{{{.status = status, .note = std::move(cause)}}}; };
+  const auto failed = [](Source::Status status, std::string cause) {
+    return std::vector<Contribution>{{{.status = status, .note = std::move(cause)}}};
+  };
   Outcome outcome;
   try {
     InputFile file(found.path.starts_with('/') ? found.path : list.working_folder + found.path);
-    outcome = {measurement.measure_file(file, found.path.substr(list.common_folder.size())), file.content_hash(), file.stamp()};
+    outcome = {measurement.measure_file(file, found.path.substr(list.common_folder.size())), file.content_hash(),
+               file.stamp()};
     file.check_unchanged();
     if (outcome.contributions.empty()) outcome.contributions = failed(Source::Status::empty, "without scans");
   } catch (const OtherKind& error) {
@@ -61,7 +64,8 @@ Outcome read_and_measure(const Measurement& measurement, const FileList& list, c
   } catch (const OutputError&) {
     throw;
   } catch (const std::bad_alloc&) {
-    outcome.contributions = failed(Source::Status::skipped, "there is not enough memory for it; try fewer --threads, or a larger machine");
+    outcome.contributions =
+        failed(Source::Status::skipped, "there is not enough memory for it; try fewer --threads, or a larger machine");
   } catch (const std::exception& error) {
     outcome.contributions = failed(Source::Status::skipped, error.what());
   }
@@ -72,7 +76,8 @@ Option shard_option(DatasetOptions& options) {
   const auto set = [&options](std::string_view text) {
     const std::vector<std::string_view> parts = split(text, '/');
     const auto part = [&](int index) { return parts.size() == 2 ? parse_number(parts[index]).value_or(-1) : -1; };
-    if (!(part(0) >= 0 && part(0) < part(1) && part(1) < 1e9) || std::floor(part(0)) + std::floor(part(1)) != part(0) + part(1)) {
+    if (!(part(0) >= 0 && part(0) < part(1) && part(1) < 1e9) ||
+        std::floor(part(0)) + std::floor(part(1)) != part(0) + part(1)) {
       throw UsageError("write it as I/N, with I from 0 to N - 1");
     }
     options.shard = static_cast<int>(part(0)), options.shards = static_cast<int>(part(1));
@@ -88,9 +93,11 @@ OptionTable DatasetOptions::table() {
       .list("include", "GLOB", include, "In folders, take only the files that match")
       .text("files-from", "FILE", files_from, "Read more paths from a file, one a line; - is standard input")
       .add(shard_option(*this))
-      .choice("group-by", "content|folder", group_by, "What error bands treat as independent; folder suits frames of one scene")
+      .choice("group-by", "content|folder", group_by,
+              "What error bands treat as independent; folder suits frames of one scene")
       .add(smoothing.table())
-      .number("checkpoint-every", "SECONDS", checkpoint_every_s, {0, 1e9}, "How often to save progress beside the output")
+      .number("checkpoint-every", "SECONDS", checkpoint_every_s, {0, 1e9},
+              "How often to save progress beside the output")
       .flag("skip-bad", skip_bad, "Go on past inputs that cannot be used, and exit with 0");
 }
 
@@ -104,12 +111,14 @@ Tally Measurement::prepare() {
   return tally;
 }
 
-void add_contribution(Tally& tally, Contribution contribution, const std::string& name, std::uint64_t hash, GroupBy group_by) {
+void add_contribution(Tally& tally, Contribution contribution, const std::string& name, std::uint64_t hash,
+                      GroupBy group_by) {
   Source& source = contribution.source;
   source.name = name;
   source.hash = source.scan == 0 ? hash : hash_of(std::as_bytes(std::span(&hash, 1)), source.scan);
   const std::string_view folder = std::string_view(name).substr(0, name.rfind('/') + 1);
-  source.group = static_cast<int>((group_by == GroupBy::folder ? hash_of(std::as_bytes(std::span(folder))) : source.hash) % group_count);
+  source.group = static_cast<int>(
+      (group_by == GroupBy::folder ? hash_of(std::as_bytes(std::span(folder))) : source.hash) % group_count);
   tally.add(source.group, contribution.sums);
   tally.sources.push_back(std::move(source));
 }
@@ -117,15 +126,20 @@ void add_contribution(Tally& tally, Contribution contribution, const std::string
 FileList list_files(const Measurement& measurement, const std::vector<std::string>& given) {
   const DatasetOptions& options = measurement.dataset;
   std::vector<std::string> paths;
-  const auto add_list = [&](const std::string& list) { std::ranges::move(read_path_list(list), std::back_inserter(paths)); };
+  const auto add_list = [&](const std::string& list) {
+    std::ranges::move(read_path_list(list), std::back_inserter(paths));
+  };
   for (const std::string& path : given) path == "-" ? add_list(path) : paths.push_back(path);
   if (!options.files_from.empty()) add_list(options.files_from);
-  if (given.empty() && options.files_from.empty()) throw UsageError("give at least one file or folder, or --files-from");
+  if (given.empty() && options.files_from.empty())
+    throw UsageError("give at least one file or folder, or --files-from");
 
   FileList list = find_files(paths, [&](std::string_view path) { return measurement.wants(path); }, options.include);
   if (list.files.empty()) {
-    throw Error(fmt::format("{}: nothing there can be measured ({} of other kinds); check the path and any --include, and give "
-                            "--intrinsics for depth images", paths.empty() ? "the list" : paths[0], counted(list.others, "file")));
+    throw Error(
+        fmt::format("{}: nothing there can be measured ({} of other kinds); check the path and any --include, and give "
+                    "--intrinsics for depth images",
+                    paths.empty() ? "the list" : paths[0], counted(list.others, "file")));
   }
   // A file that is listed twice stays within one shard, so shards never overlap.
   std::vector<FoundFile> kept;
@@ -133,7 +147,9 @@ FileList list_files(const Measurement& measurement, const std::vector<std::strin
     if (index > 0 && list.files[index].path != list.files[index - 1].path) ++rank;
     if (rank % options.shards == options.shard) kept.push_back(list.files[index]);
   }
-  if (kept.empty()) throw Error(fmt::format("shard {} of {} has none of the {}; use fewer shards", options.shard, options.shards, counted(list.files.size(), "file")));
+  if (kept.empty())
+    throw Error(fmt::format("shard {} of {} has none of the {}; use fewer shards", options.shard, options.shards,
+                            counted(list.files.size(), "file")));
   list.files = std::move(kept);
   return list;
 }
@@ -153,7 +169,8 @@ std::size_t measure_files(const Measurement& measurement, const FileList& list, 
       Source& source = contribution.source;
       source.bytes = outcome.stamp.bytes, source.modified_ns = outcome.stamp.modified_ns;
       add_contribution(tally, std::move(contribution), file.path, outcome.hash, measurement.dataset.group_by);
-      if (tally.sources.back().status == Source::Status::skipped && monitor.note) monitor.note(skip_message(tally.sources.back()));
+      if (tally.sources.back().status == Source::Status::skipped && monitor.note)
+        monitor.note(skip_message(tally.sources.back()));
     }
     if (monitor.progress) monitor.progress(++done, list.files.size());
     if (monitor.interrupted && monitor.interrupted()) throw Interrupted("interrupted");

@@ -18,7 +18,11 @@ constexpr double stereo_sigma_deg = 15, texture_sigma_deg = 20;
 using MakeScene = Scene (*)(std::uint64_t);
 using Random = std::mt19937_64;
 
-Pixels view_of(const Scene& scene, int view) { return photograph(scene, 360.0 * view / views_per_scene, 320, 240); }
+/// From a camera that is held by hand, and so is never quite level.
+Pixels snapshot(const Scene& scene, Random& random) {
+  std::normal_distribution<double> normal;
+  return photograph(scene, {360 * normal(random), 8 * normal(random), 3 * normal(random)});
+}
 
 /// Two noisy cues to each truth, and the mean error of three observers.
 template <typename AddCue, typename ErrorOf>
@@ -41,8 +45,10 @@ Row try_observers(Table cues, const Distribution& prior, const AddCue& add_cue, 
 
 Row try_orientation_prior(const Prior& prior, MakeScene make, Random& random) {
   std::vector<double> votes(prior.layout.orientation.count);
-  for (int scene = 0; scene < held_out_scenes; ++scene) {
-    for (const auto& scale : measure_orientation(Image(view_of(make(scenes + scene), 0), Encoding::of(srgb_to_linear))).votes) {
+  for (int scene = 0; scene < held_out_scenes * views_per_scene; ++scene) {
+    for (const auto& scale : measure_orientation(Image(snapshot(make(scenes + scene % held_out_scenes), random),
+                                                       Encoding::of(srgb_to_linear)))
+                                 .votes) {
       std::ranges::transform(votes, scale, votes.begin(), std::plus<double>());
     }
   }
@@ -54,9 +60,10 @@ Row try_orientation_prior(const Prior& prior, MakeScene make, Random& random) {
     for (double& angle : seen) angle += std::normal_distribution(0.0, sigma_deg)(random);
     cues.columns.emplace_back(name, seen);
   };
-  return try_observers({}, Distribution::from_prior(prior, "the measured prior"), add_cue, [&](const Table& estimates, std::size_t trial) {
-    return std::abs(wrap_signed(estimates.columns[0].numbers[trial] - truths[trial], 180));
-  });
+  return try_observers({}, Distribution::from_prior(prior, "the measured prior"), add_cue,
+                       [&](const Table& estimates, std::size_t trial) {
+                         return std::abs(wrap_signed(estimates.columns[0].numbers[trial] - truths[trial], 180));
+                       });
 }
 
 Row try_attitude_prior(const Prior& prior, MakeScene make, Random& random) {
@@ -82,9 +89,12 @@ Row try_attitude_prior(const Prior& prior, MakeScene make, Random& random) {
     }
     cues.columns.insert(cues.columns.end(), {{name + "_slant", slants}, {name + "_tilt", tilts}});
   };
-  return try_observers({{{"elevation", elevations}}}, Distribution::from_prior(prior, "the measured prior"), add_cue, [&](const Table& estimates, std::size_t trial) {
-    return degrees(angle_between(on_sphere({estimates.columns[0].numbers[trial], estimates.columns[1].numbers[trial]}), truths[trial]));
-  });
+  return try_observers(
+      {{{"elevation", elevations}}}, Distribution::from_prior(prior, "the measured prior"), add_cue,
+      [&](const Table& estimates, std::size_t trial) {
+        return degrees(angle_between(
+            on_sphere({estimates.columns[0].numbers[trial], estimates.columns[1].numbers[trial]}), truths[trial]));
+      });
 }
 
 }  // namespace
@@ -93,22 +103,31 @@ Demo run_demo(const std::string& folder) {
   Demo demo;
   Random random(1);
   std::vector<Row> rows;
-  for (const auto& [name, make] : {std::pair<std::string, MakeScene>("indoor", Scene::room), {"outdoor", Scene::park}}) {
+  for (const auto& [name, make] :
+       {std::pair<std::string, MakeScene>("indoor", Scene::room), {"outdoor", Scene::park}}) {
     std::vector<std::string> images, scans;
     for (int index = 0; index < scenes; ++index) {
       const Scene scene = make(index);
       for (int view = 0; view < views_per_scene; ++view) {
-        write_png(images.emplace_back(with_folder(fmt::format("{}/simulated-{}/images/{}-{}.png", folder, name, index, view))), view_of(scene, view));
+        write_png(images.emplace_back(
+                      with_folder(fmt::format("{}/simulated-{}/images/{}-{}.png", folder, name, index, view))),
+                  snapshot(scene, random));
       }
       write_ply(scans.emplace_back(with_folder(fmt::format("{}/simulated-{}/scans/{}.ply", folder, name, index))),
-                scan_scene(scene, {0.7, 0.7}, index).scan, "simulated by sceneprior demo");
+                scan_scene(scene, {0.9375, 0.9375, -62.3}, index).scan, "simulated by sceneprior demo");
     }
     demo.images += images.size(), demo.scans += scans.size();
 
     OrientationMeasurement edges;
     SlantTiltMeasurement surfaces;
-    const Prior orientations = measure(edges, images, demo.orientation_priors.emplace_back(fmt::format("{}/simulated-{}-edges.h5", folder, name))).prior;
-    const Prior attitudes = measure(surfaces, scans, demo.attitude_priors.emplace_back(fmt::format("{}/simulated-{}-surfaces.h5", folder, name))).prior;
+    const Prior orientations =
+        measure(edges, images,
+                demo.orientation_priors.emplace_back(fmt::format("{}/simulated-{}-edges.h5", folder, name)))
+            .prior;
+    const Prior attitudes =
+        measure(surfaces, scans,
+                demo.attitude_priors.emplace_back(fmt::format("{}/simulated-{}-surfaces.h5", folder, name)))
+            .prior;
     const auto add_row = [&](const char* estimate, Row errors) {
       errors.insert(errors.begin(), {{"scenes", name}, {"estimate", estimate}});
       rows.push_back(std::move(errors));

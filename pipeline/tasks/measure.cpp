@@ -24,18 +24,22 @@ std::string resume(const std::string& checkpoint, Tally& tally, FileList& list) 
     return "it cannot be read";
   }
   const Provenance &then = saved.provenance, &now = tally.provenance;
-  if (const std::string difference = difference_in_method(saved, tally); !difference.empty()) return "the run differs in " + difference;
+  if (const std::string difference = difference_in_method(saved, tally); !difference.empty())
+    return "the run differs in " + difference;
   if (then.options != now.options) return "the options have changed";
-  if (then.software_version != now.software_version || then.instruction_set != now.instruction_set) return "another release or processor made it";
+  if (then.software_version != now.software_version || then.instruction_set != now.instruction_set)
+    return "another release or processor made it";
 
   // Skipped files added nothing, and are tried again.
   std::erase_if(saved.sources, [](const Source& source) { return source.status == skipped; });
   std::vector<bool> finished(list.files.size());
   for (const Source& source : saved.sources) {
     if (source.scan > 0) continue;
-    auto index = static_cast<std::size_t>(std::ranges::lower_bound(list.files, source.name, {}, &FoundFile::path) - list.files.begin());
+    auto index = static_cast<std::size_t>(std::ranges::lower_bound(list.files, source.name, {}, &FoundFile::path) -
+                                          list.files.begin());
     while (index < finished.size() && finished[index]) ++index;
-    if (index == finished.size() || list.files[index].path != source.name) return source.name + " is no longer among the inputs";
+    if (index == finished.size() || list.files[index].path != source.name)
+      return source.name + " is no longer among the inputs";
     if (stamp_of(source.name) != FileStamp{source.bytes, source.modified_ns}) return source.name + " has changed";
     finished[index] = true;
   }
@@ -62,7 +66,9 @@ std::vector<std::string> by_note(const Tally& tally, Source::Status status) {
   for (const auto& [note, all] : names) {
     lines.push_back(fmt::format("{} {}", fmt::group_digits(all.size()), note));
     const std::size_t shown = std::min<std::size_t>(all.size(), 3);
-    if (status == empty) lines.back() += fmt::format(" ({}{})", fmt::join(all.begin(), all.begin() + shown, ", "), all.size() > shown ? ", ..." : "");
+    if (status == empty)
+      lines.back() +=
+          fmt::format(" ({}{})", fmt::join(all.begin(), all.begin() + shown, ", "), all.size() > shown ? ", ..." : "");
   }
   return lines;
 }
@@ -71,12 +77,15 @@ std::vector<std::string> by_note(const Tally& tally, Source::Status status) {
 
 Prior finish(Tally tally, const SmoothingOptions& smoothing) {
   if (tally.count(measured) > 0) return make_prior(std::move(tally), smoothing);
-  if (tally.sources.empty()) throw Error("no input was an image or a scan, so there is no prior; name a file to be told why");
+  if (tally.sources.empty())
+    throw Error("no input was an image or a scan, so there is no prior; name a file to be told why");
   const Source first = std::ranges::min(tally.sources, {}, &Source::name);
-  throw Error(fmt::format("no input gave anything, so there is no prior; {}{} {}", first.name, first.status == empty ? " is" : ":", first.note));
+  throw Error(fmt::format("no input gave anything, so there is no prior; {}{} {}", first.name,
+                          first.status == empty ? " is" : ":", first.note));
 }
 
-Measured measure(Measurement& measurement, const std::vector<std::string>& paths, const std::string& output, const Monitor& monitor) {
+Measured measure(Measurement& measurement, const std::vector<std::string>& paths, const std::string& output,
+                 const Monitor& monitor) {
   Tally tally = measurement.prepare();
   FileList list = list_files(measurement, paths);
   const std::size_t listed = list.files.size();
@@ -88,10 +97,12 @@ Measured measure(Measurement& measurement, const std::vector<std::string>& paths
     check_replaceable_by_prior(output);
     const OutputFile trial(output);
     const std::string obstacle = stamp_of(checkpoint).bytes < 0 ? "" : resume(checkpoint, tally, list);
-    if (!obstacle.empty() && monitor.note) monitor.note(fmt::format("{}: starting again, because {}", checkpoint, obstacle));
+    if (!obstacle.empty() && monitor.note)
+      monitor.note(fmt::format("{}: starting again, because {}", checkpoint, obstacle));
     save = [&](const Tally& so_far) { write_file(checkpoint, encode_tally(so_far)); };
   }
-  const std::size_t others = list.others + measure_files(measurement, list, tally, monitor, save), resumed = listed - list.files.size();
+  const std::size_t others = list.others + measure_files(measurement, list, tally, monitor, save),
+                    resumed = listed - list.files.size();
   list = {};
   Measured result{finish(std::move(tally), measurement.dataset.smoothing), others, resumed};
   if (!output.empty()) write_prior(output, result.prior), remove_file(checkpoint);
@@ -107,24 +118,28 @@ std::string Measured::summary() const {
     if (count > 0) add(label, counted(static_cast<std::size_t>(count), what) + rest);
   };
   add("measured", fmt::format("{}, {}", counted(prior.count(measured), noun),
-                                             counted(static_cast<std::size_t>(total_of(prior, images ? "votes" : "points")), images ? "vote" : "point")));
+                              counted(static_cast<std::size_t>(total_of(prior, images ? "votes" : "points")),
+                                      images ? "vote" : "point")));
   for (const std::string& line : by_note(prior, measured)) add("", line);
   add_count("resumed", static_cast<double>(resumed_files), "file", " from the checkpoint");
   std::set<std::uint64_t> distinct;
   for (const Source& source : prior.sources) {
     if (source.status == measured) distinct.insert(source.hash);
   }
-  add_count("repeated", static_cast<double>(prior.count(measured) - distinct.size()), noun, " listed twice or copied; each time counts");
+  add_count("repeated", static_cast<double>(prior.count(measured) - distinct.size()), noun,
+            " listed twice or copied; each time counts");
   if (!images) {
     const double rejected = std::reduce(prior.rejected_solid_angle.begin(), prior.rejected_solid_angle.end());
-    add("rejected", fmt::format("{:.1f}% of the solid angle has no plane", 100 * rejected / (rejected + std::reduce(prior.weight.begin(), prior.weight.end()))));
+    add("rejected", fmt::format("{:.1f}% of the solid angle has no plane",
+                                100 * rejected / (rejected + std::reduce(prior.weight.begin(), prior.weight.end()))));
     add_count("dropped", total_of(prior, "out_of_range"), "point", " outside --min-range and --max-range");
     add_count("dropped", total_of(prior, "later_returns"), "later return");
   }
   for (const std::string& line : by_note(prior, empty)) add("gave nothing", line);
   add_count("skipped", static_cast<double>(prior.count(skipped)), "file");
   add_count("passed over", static_cast<double>(other_files), "file", " hidden or of other kinds");
-  if (prior.groups_used() < fewest_groups) add_count("no intervals", prior.groups_used(), "group", " of files; they need five");
+  if (prior.groups_used() < fewest_groups)
+    add_count("no intervals", prior.groups_used(), "group", " of files; they need five");
   return lines;
 }
 

@@ -31,7 +31,9 @@ void OrientationMeasurement::describe(Tally& tally) {
   }
 }
 
-bool OrientationMeasurement::wants(std::string_view path) const { return has_image_extension(path) && !path.ends_with(votes_suffix); }
+bool OrientationMeasurement::wants(std::string_view path) const {
+  return has_image_extension(path) && !path.ends_with(votes_suffix);
+}
 
 std::vector<Contribution> OrientationMeasurement::measure_file(InputFile& file, const std::string& short_name) const {
   return {measure_image(read_image(file, reading), short_name)};
@@ -41,10 +43,15 @@ Contribution OrientationMeasurement::measure_image(const Image& image, const std
   const OrientationResult result = measure_orientation(image, method, !votes_folder.empty());
   for (const VotePicture& picture : result.pictures) {
     const std::string view = result.panorama ? fmt::format(".view{}", picture.view) : "";
-    write_png(side_file(votes_folder, fmt::format("{}{}.{:.3g}px{}", short_name, view, method.wavelengths_px()[picture.scale], votes_suffix)), picture.pixels);
+    write_png(side_file(votes_folder, fmt::format("{}{}.{:.3g}px{}", short_name, view,
+                                                  method.wavelengths_px()[picture.scale], votes_suffix)),
+              picture.pixels);
   }
   const double width = image.width(), height = image.height();
-  if (!result.shortfall.empty()) return {{.status = Source::Status::empty, .note = result.shortfall, .figures = {width, height, 0, missing, missing, missing}}};
+  if (!result.shortfall.empty())
+    return {{.status = Source::Status::empty,
+             .note = result.shortfall,
+             .figures = {width, height, 0, missing, missing, missing}}};
 
   std::vector<std::int64_t> sums = sums_of_votes(result.votes);
   std::vector<double> pooled(method.bins);
@@ -53,8 +60,11 @@ Contribution OrientationMeasurement::measure_image(const Image& image, const std
     std::transform(pooled.begin(), pooled.end(), &sums[scale * pooled.size()], pooled.begin(), std::plus<double>());
     votes += std::reduce(result.votes[scale].begin(), result.votes[scale].end(), 0.0);
   }
-  return {{.note = result.panorama ? "measured on level views of a panorama" : result.framed ? "with a frame or bars cut off" : "",
-           .figures = {width, height, votes, cardinal_ratio(pooled), peak_to_trough_ratio(pooled), horizontal_to_vertical_ratio(pooled)}},
+  return {{.note = result.panorama ? "measured on level views of a panorama"
+                   : result.framed ? "with a frame or bars cut off"
+                                   : "",
+           .figures = {width, height, votes, cardinal_ratio(pooled), peak_to_trough_ratio(pooled),
+                       horizontal_to_vertical_ratio(pooled)}},
           std::move(sums)};
 }
 

@@ -17,7 +17,8 @@ Prior merge_files(const std::vector<std::string>& paths, const std::string& outp
   Tally whole = read_prior(paths[0]);
   for (std::size_t index = 1; index < paths.size(); ++index) {
     const Prior part = read_prior(paths[index]);
-    naming(paths[index] + " cannot be merged with " + paths[0] + (index > 1 ? " and the others before it" : ""), [&] { merge_into(whole, part); });
+    naming(paths[index] + " cannot be merged with " + paths[0] + (index > 1 ? " and the others before it" : ""),
+           [&] { merge_into(whole, part); });
   }
   Prior merged = make_prior(std::move(whole), smoothing);
   write_prior(output, merged);

@@ -10,27 +10,35 @@
 namespace sceneprior {
 namespace {
 
-bool declares_a_cue(std::string_view key) { return key.ends_with("_sigma") && key.find_first_of(",;\t|") == std::string_view::npos; }
+bool declares_a_cue(std::string_view key) {
+  return key.ends_with("_sigma") && key.find_first_of(",;\t|") == std::string_view::npos;
+}
 
 }  // namespace
 
 Attribute parse_attribute(const std::string& text) {
   const auto [name, description] = split_assignment(text, "attribute");
-  if (description.find(':') == std::string::npos || Distribution::from_formula(description) || stamp_of(description).bytes >= 0) {
+  if (description.find(':') == std::string::npos || Distribution::from_formula(description) ||
+      stamp_of(description).bytes >= 0) {
     return {name, {}, read_distribution(description)};
   }
   Attribute attribute{name};
   for (const std::string_view part : split(description, ',')) {
     const std::size_t colon = part.rfind(':');
-    const double probability = colon == std::string_view::npos ? missing : parse_number(part.substr(colon + 1)).value_or(missing);
-    if (!(probability >= 0 && std::isfinite(probability))) throw UsageError(fmt::format("--attribute {}: write '{}' as VALUE:P, with P at least 0", name, part));
+    const double probability =
+        colon == std::string_view::npos ? missing : parse_number(part.substr(colon + 1)).value_or(missing);
+    if (!(probability >= 0 && std::isfinite(probability)))
+      throw UsageError(fmt::format("--attribute {}: write '{}' as VALUE:P, with P at least 0", name, part));
     attribute.categories.emplace_back(trimmed(part.substr(0, colon)), probability);
   }
   return attribute;
 }
 
 OptionTable MapSettings::table() {
-  return OptionTable().text("prior", "PRIOR", prior, "The observer's prior").add(inference.table()).add(reading.table());
+  return OptionTable()
+      .text("prior", "PRIOR", prior, "The observer's prior")
+      .add(inference.table())
+      .add(reading.table());
 }
 
 OptionTable ChooseSettings::table() {
@@ -83,14 +91,20 @@ Mapped map_file(const std::string& path, const std::string& output, const MapSet
     });
     for (const auto& [text, rows] : results) file.write(text), mapped.trials += rows;
   }
-  if (mapped.trials == 0) throw Error(path + (settings.reading.where.empty() ? ": it has a header and no trials; add rows" : ": no row matches --where; check its values"));
+  if (mapped.trials == 0)
+    throw Error(path + (settings.reading.where.empty() ? ": it has a header and no trials; add rows"
+                                                       : ": no row matches --where; check its values"));
   file.commit();
   return mapped;
 }
 
-Table read_interpretations(const std::string& path, const TableOptions& options) { return read_table(path, options, one_of({"trial", "interpretation", "likelihood"})); }
+Table read_interpretations(const std::string& path, const TableOptions& options) {
+  return read_table(path, options, one_of({"trial", "interpretation", "likelihood"}));
+}
 
-Table read_cues(const std::string& path, const TableOptions& options) { return read_table(path, options, declares_a_cue); }
+Table read_cues(const std::string& path, const TableOptions& options) {
+  return read_table(path, options, declares_a_cue);
+}
 
 Table read_responses(const std::string& path, const TableOptions& options) {
   return read_table(path, options, one_of({"stimulus", "response", "observer", "condition", "task"}));
@@ -111,7 +125,9 @@ std::string curves_path(const std::string& output) {
 Table run_choose(Table interpretations, const ChooseSettings& settings) {
   std::vector<Attribute> attributes(settings.attributes.size());
   std::ranges::transform(settings.attributes, attributes.begin(), parse_attribute);
-  interpretations.append(choose(interpretations, settings.prior.empty() ? std::nullopt : std::optional(read_distribution(settings.prior)), attributes));
+  interpretations.append(
+      choose(interpretations, settings.prior.empty() ? std::nullopt : std::optional(read_distribution(settings.prior)),
+             attributes));
   return interpretations;
 }
 

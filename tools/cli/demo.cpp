@@ -16,7 +16,8 @@ std::string edge_figures(const std::vector<std::string>& simulated) {
   const auto add = [&](const std::string& label, const std::string& name) {
     const Table summary = summarize(read_prior(name));
     rows.push_back({{"edges", label}});
-    for (const char* figure : {"views", "cardinal_ratio", "cardinal_ratio_low", "cardinal_ratio_high"}) rows.back().emplace_back(figure, summary.require(figure).numbers.back());
+    for (const char* figure : {"views", "cardinal_ratio", "cardinal_ratio_low", "cardinal_ratio_high"})
+      rows.back().emplace_back(figure, summary.require(figure).numbers.back());
   };
   add("simulated indoor", simulated[0]);
   add("simulated outdoor", simulated[1]);
@@ -27,17 +28,22 @@ std::string edge_figures(const std::vector<std::string>& simulated) {
 int run(const Invocation& invocation) {
   const std::string folder = invocation.output.empty() ? "sceneprior-demo" : invocation.output;
   const Demo demo = run_demo(folder);
-  write_file("", fmt::format("Simulated {} images and {} scans of indoor and outdoor scenes by ray casting, and measured them like any other files.\n\n"
-                             "Edges in the simulated outdoor scenes:\n{}\n{}\n"
-                             "Mean error of MAP estimates from noisy cues, in degrees, on simulated scenes that were not measured:\n{}\n",
-                             demo.images, demo.scans, draw_orientations(read_prior(demo.orientation_priors[1]), 4),
-                             edge_figures(demo.orientation_priors), format_table(demo.errors)));
+  write_file(
+      "",
+      fmt::format(
+          "Simulated {} images and {} scans of indoor and outdoor scenes by ray casting, and measured them like any "
+          "other files.\n\n"
+          "Edges in the simulated outdoor scenes:\n{}\n{}\n"
+          "Mean error of MAP estimates from noisy cues, in degrees, on simulated scenes that were not measured:\n{}\n",
+          demo.images, demo.scans, draw_orientations(read_prior(demo.orientation_priors[1]), 4),
+          edge_figures(demo.orientation_priors), format_table(demo.errors)));
   Invocation figures{"demo", demo.orientation_priors, folder};
   figures.inputs.insert(figures.inputs.end(), demo.attitude_priors.begin(), demo.attitude_priors.end());
   const int status = run_in_python(figures);
   if (status == done) {
-    write_file("", fmt::format("Figures: {0}/orientation.png and {0}/slant-tilt.png\nThe images, scans and priors are beside them. Try: sceneprior show {1}\n", folder,
-                               demo.attitude_priors[0]));
+    write_file("", fmt::format("Figures: {0}/orientation.png and {0}/slant-tilt.png\nThe images, scans and priors are "
+                               "beside them. Try: sceneprior show {1}\n",
+                               folder, demo.attitude_priors[0]));
   }
   return status;
 }
@@ -45,7 +51,16 @@ int run(const Invocation& invocation) {
 }  // namespace
 
 Command demo_command() {
-  return {"demo", "Run the whole pipeline on simulated scenes", "sceneprior demo", "", 0, 0, "The folder to write (default: sceneprior-demo)", false, {}, run};
+  return {"demo",
+          "Run the whole pipeline on simulated scenes",
+          "sceneprior demo",
+          "",
+          0,
+          0,
+          "The folder to write (default: sceneprior-demo)",
+          false,
+          {},
+          run};
 }
 
 }  // namespace sceneprior::cli

@@ -25,7 +25,8 @@ struct Parsed {
 void declare(CLI::App& program, Parsed& parsed, Invocation& invocation) {
   const Command& command = parsed.command;
   CLI::App* app = parsed.app = program.add_subcommand(command.name, command.summary);
-  app->usage(fmt::format("Example:\n  {}\n\nUsage:\n  sceneprior {} {} [OPTIONS]", command.example, command.name, command.inputs));
+  app->usage(fmt::format("Example:\n  {}\n\nUsage:\n  sceneprior {} {} [OPTIONS]", command.example, command.name,
+                         command.inputs));
   if (command.most_inputs > 0) app->add_option("INPUT", invocation.inputs)->group("");
   app->add_option("-o,--output", invocation.output, command.output)->required(command.needs_output)->type_name("PATH");
   for (const Option& option : command.options.options()) {
@@ -35,12 +36,16 @@ void declare(CLI::App& program, Parsed& parsed, Invocation& invocation) {
       continue;
     }
     const std::string usual = option.get();
-    app->add_option("--" + option.name, values, usual.empty() ? option.help : fmt::format("{} [{}]", option.help, usual))
+    app->add_option("--" + option.name, values,
+                    usual.empty() ? option.help : fmt::format("{} [{}]", option.help, usual))
         ->option_text(option.placeholder)
         ->allow_extra_args(false);
   }
-  app->add_option("--preset", invocation.preset, "Take options from a shipped preset or a file; those given here win")->option_text("NAME|FILE.toml");
-  app->add_option("--threads", invocation.threads, "Use at most this many (default: all cores)")->check(CLI::Range(1, 1 << 16))->option_text("N");
+  app->add_option("--preset", invocation.preset, "Take options from a shipped preset or a file; those given here win")
+      ->option_text("NAME|FILE.toml");
+  app->add_option("--threads", invocation.threads, "Use at most this many (default: all cores)")
+      ->check(CLI::Range(1, 1 << 16))
+      ->option_text("N");
   app->add_flag("-q,--quiet", invocation.quiet, "Print only results and errors");
 }
 
@@ -53,8 +58,10 @@ int run(const Parsed& parsed, Invocation invocation) {
   if (!invocation.preset.empty()) apply_preset(invocation.preset, command.options);
   for (const Option& option : command.options.options()) {
     const std::vector<std::string>& values = parsed.values.at(option.name);
-    if (values.size() > 1 && option.form != Option::Form::list) throw UsageError(fmt::format("--{} is given more than once; give one value", option.name));
-    for (const std::string& value : values) command.options.set(option.name, value), invocation.options.emplace_back(option.name, value);
+    if (values.size() > 1 && option.form != Option::Form::list)
+      throw UsageError(fmt::format("--{} is given more than once; give one value", option.name));
+    for (const std::string& value : values)
+      command.options.set(option.name, value), invocation.options.emplace_back(option.name, value);
   }
   int status = failed;
   with_threads(invocation.threads, [&] { status = command.run(invocation); });
@@ -62,10 +69,15 @@ int run(const Parsed& parsed, Invocation invocation) {
 }
 
 int parse_and_run(int count, char** arguments) {
-  CLI::App program("Natural scene statistics: measure priors from images and scans, and run Bayesian observers on them.", "sceneprior");
-  program.usage("Example:\n  sceneprior orientation photos/ -o edges.h5\n  sceneprior show edges.h5\n\nUsage:\n  sceneprior COMMAND [OPTIONS]");
-  program.footer("`sceneprior COMMAND --help` describes each. A PRIOR is an HDF5 file, a CSV table, a shipped prior's name, "
-                 "uniform, isotropic, cardinal, gaussian:MEAN,SD or vonmises:MEAN,SD.");
+  CLI::App program(
+      "Natural scene statistics: measure priors from images and scans, and run Bayesian observers on them.",
+      "sceneprior");
+  program.usage(
+      "Example:\n  sceneprior orientation photos/ -o edges.h5\n  sceneprior show edges.h5\n\nUsage:\n  sceneprior "
+      "COMMAND [OPTIONS]");
+  program.footer(
+      "`sceneprior COMMAND --help` describes each. A PRIOR is an HDF5 file, a CSV table, a shipped prior's name, "
+      "uniform, isotropic, cardinal, gaussian:MEAN,SD or vonmises:MEAN,SD.");
   program.set_version_flag("--version", "sceneprior " + software_version());
   program.require_subcommand(0, 1);
   program.get_formatter()->column_width(36);
@@ -73,7 +85,8 @@ int parse_and_run(int count, char** arguments) {
 
   Invocation invocation;
   std::list<Parsed> commands;
-  for (const std::vector<Command>& family : {std::vector{demo_command()}, measuring_commands(), prior_commands(), trial_commands()}) {
+  for (const std::vector<Command>& family :
+       {std::vector{demo_command()}, measuring_commands(), prior_commands(), trial_commands()}) {
     for (const Command& command : family) declare(program, commands.emplace_back(command), invocation);
   }
   try {
@@ -82,7 +95,8 @@ int parse_and_run(int count, char** arguments) {
     return program.exit(success);
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> chosen = program.get_subcommands();
-    throw UsageError(fmt::format("{}; see sceneprior {}--help", error.what(), chosen.empty() ? "" : chosen[0]->get_name() + " "));
+    throw UsageError(
+        fmt::format("{}; see sceneprior {}--help", error.what(), chosen.empty() ? "" : chosen[0]->get_name() + " "));
   }
   for (const Parsed& parsed : commands) {
     if (parsed.app->parsed()) return run(parsed, invocation);
@@ -105,7 +119,8 @@ int main(int count, char** arguments) {
   try {
     return cli::parse_and_run(count, arguments);
   } catch (const std::bad_alloc&) {
-    std::fputs("sceneprior: there is not enough memory; try fewer --threads, smaller inputs or a larger machine\n", stderr);
+    std::fputs("sceneprior: there is not enough memory; try fewer --threads, smaller inputs or a larger machine\n",
+               stderr);
     return cli::failed;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "sceneprior: %s\n", error.what());

@@ -25,13 +25,15 @@ int run_measurement(Measurement& measurement, const Invocation& invocation) {
   stop_gently_on(SIGINT);
   stop_gently_on(SIGTERM);
   ProgressBar bar(invocation.quiet);
-  const Monitor monitor{std::bind_front(&ProgressBar::update, &bar),
-                        [&](const std::string& message) { bar.erase(), fmt::print(stderr, "sceneprior: {}\n", message); },
-                        [] { return received_signal != 0; }};
+  const Monitor monitor{
+      std::bind_front(&ProgressBar::update, &bar),
+      [&](const std::string& message) { bar.erase(), fmt::print(stderr, "sceneprior: {}\n", message); },
+      [] { return received_signal != 0; }};
   try {
     const Measured measured = measure(measurement, invocation.inputs, invocation.output, monitor);
     bar.erase();
-    if (!invocation.quiet) fmt::print(stderr, "{}wrote         {} in {:.2f} s\n", measured.summary(), invocation.output, bar.seconds());
+    if (!invocation.quiet)
+      fmt::print(stderr, "{}wrote         {} in {:.2f} s\n", measured.summary(), invocation.output, bar.seconds());
     return measured.prior.count(Source::Status::skipped) > 0 && !measurement.dataset.skip_bad ? some_skipped : done;
   } catch (const Interrupted&) {
     monitor.note(fmt::format("stopped; the same command goes on from {}.checkpoint", invocation.output));
@@ -41,10 +43,19 @@ int run_measurement(Measurement& measurement, const Invocation& invocation) {
   }
 }
 
-Command measuring_command(const char* name, const char* summary, const char* example, const std::shared_ptr<Measurement>& measurement) {
+Command measuring_command(const char* name, const char* summary, const char* example,
+                          const std::shared_ptr<Measurement>& measurement) {
   const auto scheduler = std::make_shared<std::string>();
-  return {name, summary, example, "PATH...", 0, Command::any_number, "The prior to write, as HDF5", true,
-          measurement->table().text("scheduler", "ADDRESS", *scheduler, "Spread the files over the workers of this Dask scheduler"),
+  return {name,
+          summary,
+          example,
+          "PATH...",
+          0,
+          Command::any_number,
+          "The prior to write, as HDF5",
+          true,
+          measurement->table().text("scheduler", "ADDRESS", *scheduler,
+                                    "Spread the files over the workers of this Dask scheduler"),
           [measurement, scheduler](const Invocation& invocation) {
             return scheduler->empty() ? run_measurement(*measurement, invocation) : run_in_python(invocation);
           }};
@@ -53,10 +64,10 @@ Command measuring_command(const char* name, const char* summary, const char* exa
 }  // namespace
 
 std::vector<Command> measuring_commands() {
-  return {measuring_command("orientation", "Measure an edge-orientation prior from images", "sceneprior orientation photos/ -o edges.h5",
-                            std::make_shared<OrientationMeasurement>()),
-          measuring_command("slant-tilt", "Measure a slant/tilt prior from scans", "sceneprior slant-tilt scans/ -o surfaces.h5",
-                            std::make_shared<SlantTiltMeasurement>())};
+  return {measuring_command("orientation", "Measure an edge-orientation prior from images",
+                            "sceneprior orientation photos/ -o edges.h5", std::make_shared<OrientationMeasurement>()),
+          measuring_command("slant-tilt", "Measure a slant/tilt prior from scans",
+                            "sceneprior slant-tilt scans/ -o surfaces.h5", std::make_shared<SlantTiltMeasurement>())};
 }
 
 }  // namespace sceneprior::cli

@@ -11,7 +11,6 @@
 #include "sceneprior/tasks/trials.hpp"
 #include "show.hpp"
 
-
 namespace sceneprior::cli {
 namespace {
 
@@ -30,8 +29,16 @@ struct ReportOptions {
 
 Command merge_command() {
   const auto smoothing = std::make_shared<SmoothingOptions>();
-  return {"merge", "Join priors of different files, exactly", "sceneprior merge part-*.h5 -o edges.h5", "PRIOR.h5...", 1, Command::any_number,
-          "The prior to write", true, smoothing->table(), [smoothing](const Invocation& invocation) {
+  return {"merge",
+          "Join priors of different files, exactly",
+          "sceneprior merge part-*.h5 -o edges.h5",
+          "PRIOR.h5...",
+          1,
+          Command::any_number,
+          "The prior to write",
+          true,
+          smoothing->table(),
+          [smoothing](const Invocation& invocation) {
             const Measured merged{merge_files(invocation.inputs, invocation.output, *smoothing)};
             if (!invocation.quiet) fmt::print(stderr, "{}wrote         {}\n", merged.summary(), invocation.output);
             return done;
@@ -40,7 +47,14 @@ Command merge_command() {
 
 Command show_command() {
   const auto options = std::make_shared<ReportOptions>();
-  return {"show", "Say what a prior holds", "sceneprior show edges.h5", "PRIOR", 1, 1, to_file, false,
+  return {"show",
+          "Say what a prior holds",
+          "sceneprior show edges.h5",
+          "PRIOR",
+          1,
+          1,
+          to_file,
+          false,
           options->table().flag("sources", options->sources, "List each image or scan with its own figures, as CSV"),
           [options](const Invocation& invocation) {
             if (options->json && options->sources) throw UsageError("give --json or --sources, not both");
@@ -49,7 +63,8 @@ Command show_command() {
             if (options->sources) {
               write_csv(invocation.output, list_sources(prior));
             } else {
-              write_file(invocation.output, options->json ? show_as_json(prior, options->bands) : show_as_text(invocation.inputs[0], prior, options->bands));
+              write_file(invocation.output, options->json ? show_as_json(prior, options->bands)
+                                                          : show_as_text(invocation.inputs[0], prior, options->bands));
             }
             return done;
           }};
@@ -57,23 +72,44 @@ Command show_command() {
 
 Command compare_command() {
   const auto options = std::make_shared<ReportOptions>();
-  return {"compare", "Test whether two priors differ, and by how much", "sceneprior compare indoor natural", "PRIOR PRIOR", 2, 2, to_file, false,
-          options->table(), [options](const Invocation& invocation) {
+  return {"compare",
+          "Test whether two priors differ, and by how much",
+          "sceneprior compare indoor natural",
+          "PRIOR PRIOR",
+          2,
+          2,
+          to_file,
+          false,
+          options->table(),
+          [options](const Invocation& invocation) {
             const std::vector<std::string>& names = invocation.inputs;
             check_table_output(invocation.output, names);
             const Prior first = load_prior(names[0]), second = load_prior(names[1]);
-            const Table table = naming(names[0] + " and " + names[1], [&] { return compare(first, second, options->bands); });
-            write_file(invocation.output, options->json ? comparison_as_json(first.layout.kind, table) : comparison_as_text(names[0], names[1], table));
-            const std::string difference = first.sources.empty() || second.sources.empty() ? "" : difference_in_method(first, second);
-            if (!difference.empty() && !invocation.quiet) fmt::print(stderr, "They were measured with another {}, which may itself make a difference.\n", difference);
+            const Table table =
+                naming(names[0] + " and " + names[1], [&] { return compare(first, second, options->bands); });
+            write_file(invocation.output, options->json ? comparison_as_json(first.layout.kind, table)
+                                                        : comparison_as_text(names[0], names[1], table));
+            const std::string difference =
+                first.sources.empty() || second.sources.empty() ? "" : difference_in_method(first, second);
+            if (!difference.empty() && !invocation.quiet)
+              fmt::print(stderr, "They were measured with another {}, which may itself make a difference.\n",
+                         difference);
             return done;
           }};
 }
 
 Command export_command() {
   const auto options = std::make_shared<ExportOptions>();
-  return {"export", "Write a prior as CSV or MAT", "sceneprior export edges.h5 -o edges.csv", "PRIOR", 1, 1,
-          "A .csv or .mat file (default: CSV on standard output)", false, options->table(), [options](const Invocation& invocation) {
+  return {"export",
+          "Write a prior as CSV or MAT",
+          "sceneprior export edges.h5 -o edges.csv",
+          "PRIOR",
+          1,
+          1,
+          "A .csv or .mat file (default: CSV on standard output)",
+          false,
+          options->table(),
+          [options](const Invocation& invocation) {
             check_table_output(invocation.output, invocation.inputs);
             export_prior(invocation.output, load_prior(invocation.inputs[0]), *options);
             return done;
@@ -82,13 +118,22 @@ Command export_command() {
 
 Command plot_command() {
   const auto by_scale = std::make_shared<bool>();
-  return {"plot", "Draw priors, or the tables of predict, fit and fit-cues", "sceneprior plot indoor natural -o edges.pdf", "PRIOR...|TABLE.csv", 1,
-          Command::any_number, "A .png, .svg or .pdf file", true, OptionTable().flag("by-scale", *by_scale, "A panel for each scale of orientation priors"),
+  return {"plot",
+          "Draw priors, or the tables of predict, fit and fit-cues",
+          "sceneprior plot indoor natural -o edges.pdf",
+          "PRIOR...|TABLE.csv",
+          1,
+          Command::any_number,
+          "A .png, .svg or .pdf file",
+          true,
+          OptionTable().flag("by-scale", *by_scale, "A panel for each scale of orientation priors"),
           [by_scale](const Invocation& invocation) { return run_in_python(invocation); }};
 }
 
 }  // namespace
 
-std::vector<Command> prior_commands() { return {merge_command(), show_command(), compare_command(), export_command(), plot_command()}; }
+std::vector<Command> prior_commands() {
+  return {merge_command(), show_command(), compare_command(), export_command(), plot_command()};
+}
 
 }  // namespace sceneprior::cli

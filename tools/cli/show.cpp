@@ -12,11 +12,13 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// The rows of an orientation prior's summary go under "scales" and "pooled", and those of a slant/tilt prior's under "bands".
+/// The rows of an orientation prior's summary go under "scales" and "pooled", and those of a slant/tilt prior's under
+/// "bands".
 void add_rows(Json& json, PriorKind kind, const Table& table) {
   for (std::size_t row = 0; row < table.rows(); ++row) {
     Json object;
-    for (const Column& column : table.columns) object[column.name] = column.numeric ? Json(column.numbers[row]) : Json(column.text[row]);
+    for (const Column& column : table.columns)
+      object[column.name] = column.numeric ? Json(column.numbers[row]) : Json(column.text[row]);
     if (object.value("scale", "") == "pooled") {
       json["pooled"] = object;
     } else {
@@ -35,37 +37,45 @@ Column text_column(std::string_view name, const Table& table, const Cell& cell) 
   return {name, std::move(cells)};
 }
 
-Column joined(const Table& table, std::string_view name, const std::string& first, const char* between, const std::string& second) {
+Column joined(const Table& table, std::string_view name, const std::string& first, const char* between,
+              const std::string& second) {
   return text_column(name, table, [&](std::size_t row) {
     const double value = table.require(first).numbers[row];
     return std::isnan(value) ? "-" : fmt::format("{:g}{}{:g}", value, between, table.require(second).numbers[row]);
   });
 }
 
-Column band_labels(const Table& table, const std::string& angle) { return joined(table, angle, angle + "_from", " to ", angle + "_to"); }
+Column band_labels(const Table& table, const std::string& angle) {
+  return joined(table, angle, angle + "_from", " to ", angle + "_to");
+}
 
 /// The label of each row, then the columns that start with any of `prefixes`.
 Table select(const Table& table, const std::vector<std::string>& prefixes) {
   Table chosen{{table.find("scale") != nullptr ? table.require("scale") : band_labels(table, "elevation")}};
   for (const Column& column : table.columns) {
-    if (std::ranges::any_of(prefixes, [&](const std::string& prefix) { return column.key.starts_with(prefix); })) chosen.columns.push_back(column);
+    if (std::ranges::any_of(prefixes, [&](const std::string& prefix) { return column.key.starts_with(prefix); }))
+      chosen.columns.push_back(column);
   }
   return chosen;
 }
 
 std::string describe_bands(const Prior& prior, const Table& summary) {
   const auto percent = [&](const char* name) {
-    return text_column(name, summary, [&](std::size_t row) { return fmt::format("{:.0f}%", 100 * summary.require(name).numbers[row]); });
+    return text_column(name, summary, [&](std::size_t row) {
+      return fmt::format("{:.0f}%", 100 * summary.require(name).numbers[row]);
+    });
   };
   const Axis& tilt = prior.layout.tilt;
   const Column tilts = text_column("tilt: -180, floor, 0, ceiling, 180", summary, [&](std::size_t row) {
     const Window band{summary.require("elevation_from").numbers[row], summary.require("elevation_to").numbers[row]};
     const std::vector<double> probability = pooled_probability(prior, band.shares(prior.layout.elevation));
     std::vector<double> marginal(36);
-    for (std::size_t bin = 0; bin < probability.size(); ++bin) marginal[bin % tilt.count * marginal.size() / tilt.count] += probability[bin];
+    for (std::size_t bin = 0; bin < probability.size(); ++bin)
+      marginal[bin % tilt.count * marginal.size() / tilt.count] += probability[bin];
     return "|" + draw_bars(marginal, 1)[0] + "|";
   });
-  return format_table({{band_labels(summary, "elevation"), band_labels(summary, "nadir_angle"), percent("coverage"), percent("rejected"),
+  return format_table({{band_labels(summary, "elevation"), band_labels(summary, "nadir_angle"), percent("coverage"),
+                        percent("rejected"),
                         joined(summary, "commonest slant/tilt", "commonest_slant", "/", "commonest_tilt"), tilts}}) +
          '\n' + format_table(select(summary, {"mean_slant", "floor", "wall", "ceiling"}));
 }
@@ -84,19 +94,23 @@ std::string show_as_text(const std::string& name, const Prior& prior, Bands band
   const bool images = prior.layout.kind == PriorKind::orientation;
   std::string text = fmt::format("{}: {} prior", name, images ? "orientation" : "slant/tilt");
   if (!prior.sources.empty()) {
-    text += fmt::format(" from {} in {}; smoothed by {:.2g} degrees ({})", counted(prior.count(Source::Status::measured), images ? "image" : "scan"),
+    text += fmt::format(" from {} in {}; smoothed by {:.2g} degrees ({})",
+                        counted(prior.count(Source::Status::measured), images ? "image" : "scan"),
                         counted(prior.groups_used(), "group"), prior.smoothing_deg, prior.smoothing_choice);
   }
   const Table summary = summarize(prior, bands);
-  text += "\n\n" + (images ? draw_orientations(prior, 6) + '\n' + format_table(summary) : describe_bands(prior, summary));
-  return text + (prior.groups_used() < fewest_groups ? "\nIntervals need at least five groups of files.\n" : "\nBrackets hold 95% intervals, from groups of files.\n");
+  text +=
+      "\n\n" + (images ? draw_orientations(prior, 6) + '\n' + format_table(summary) : describe_bands(prior, summary));
+  return text + (prior.groups_used() < fewest_groups ? "\nIntervals need at least five groups of files.\n"
+                                                     : "\nBrackets hold 95% intervals, from groups of files.\n");
 }
 
 std::string show_as_json(const Prior& prior, Bands bands) {
   using enum Source::Status;
   const Provenance& provenance = prior.provenance;
   Json json{{"kind", name_of(prior.layout.kind)},
-            {"sources", {{"measured", prior.count(measured)}, {"empty", prior.count(empty)}, {"skipped", prior.count(skipped)}}},
+            {"sources",
+             {{"measured", prior.count(measured)}, {"empty", prior.count(empty)}, {"skipped", prior.count(skipped)}}},
             {"groups", prior.groups_used()},
             {"smoothing_deg", prior.smoothing_deg},
             {"smoothing_choice", prior.smoothing_choice},

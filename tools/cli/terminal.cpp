@@ -12,7 +12,8 @@ namespace {
 std::string format_number(double value) {
   if (std::isnan(value)) return "-";
   if (value * 8 == std::round(value * 8) || std::isinf(value)) return fmt::to_string(value);
-  return std::abs(value) < 1e-3 && std::abs(value) > 1e-9 ? fmt::format("{:.1e}", value) : fmt::format("{:.{}f}", value, std::abs(value) < 10 ? 3 : 1);
+  return std::abs(value) < 1e-3 && std::abs(value) > 1e-9 ? fmt::format("{:.1e}", value)
+                                                          : fmt::format("{:.{}f}", value, std::abs(value) < 10 ? 3 : 1);
 }
 
 }  // namespace
@@ -27,10 +28,12 @@ std::string format_table(const Table& table) {
     std::ranges::replace(cells[0], '_', ' ');
     for (std::size_t row = 0; row < table.rows(); ++row) {
       cells.push_back(column.numeric ? format_number(column.numbers[row]) : std::string(column.text[row]));
-      if (low != nullptr && !std::isnan(low->numbers[row])) cells.back() += fmt::format(" [{}, {}]", format_number(low->numbers[row]), format_number(high->numbers[row]));
+      if (low != nullptr && !std::isnan(low->numbers[row]))
+        cells.back() += fmt::format(" [{}, {}]", format_number(low->numbers[row]), format_number(high->numbers[row]));
     }
     const std::size_t width = std::ranges::max(cells, {}, &std::string::size).size();
-    for (std::size_t line = 0; line < lines.size(); ++line) lines[line] += fmt::format("{:<{}}", cells[line], width + 2);
+    for (std::size_t line = 0; line < lines.size(); ++line)
+      lines[line] += fmt::format("{:<{}}", cells[line], width + 2);
   }
   std::string text;
   for (const std::string& line : lines) text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
@@ -42,7 +45,8 @@ std::vector<std::string> draw_bars(std::span<const double> values, int height) {
   const double most = std::max(std::ranges::max(values), 1e-300);
   std::vector<std::string> lines(height);
   for (int line = 0; line < height; ++line) {
-    for (const double value : values) lines[line] += blocks[std::clamp(std::lround(value / most * 8 * height) - 8L * (height - 1 - line), 0L, 8L)];
+    for (const double value : values)
+      lines[line] += blocks[std::clamp(std::lround(value / most * 8 * height) - 8L * (height - 1 - line), 0L, 8L)];
   }
   return lines;
 }
@@ -56,7 +60,8 @@ void ProgressBar::update(std::size_t done, std::size_t total) {
   drawn_at_ = now, shown_ = true;
   const std::size_t filled = width * done / total;
   const auto left = static_cast<long>(now * static_cast<double>(total - done) / static_cast<double>(done));
-  fmt::print(stderr, "\r{:█<{}}{:░<{}} {}/{} files, {}:{:02}:{:02} left\x1b[K", "", filled, "", width - filled, done, total, left / 3600, left / 60 % 60, left % 60);
+  fmt::print(stderr, "\r{:█<{}}{:░<{}} {}/{} files, {}:{:02}:{:02} left\x1b[K", "", filled, "", width - filled, done,
+             total, left / 3600, left / 60 % 60, left % 60);
 }
 
 void ProgressBar::erase() {

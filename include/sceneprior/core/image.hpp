@@ -14,7 +14,9 @@ namespace sceneprior {
 
 enum class SampleType { uint8, uint16, uint16_big_endian, float32 };
 
-constexpr int sample_bytes(SampleType type) { return type == SampleType::uint8 ? 1 : type == SampleType::float32 ? 4 : 2; }
+constexpr int sample_bytes(SampleType type) {
+  return type == SampleType::uint8 ? 1 : type == SampleType::float32 ? 4 : 2;
+}
 
 /// A view of interleaved samples, top row first.
 struct Pixels {
@@ -37,7 +39,7 @@ double linear_to_srgb(double light);
 
 /// How stored values stand for light.
 struct Encoding {
-  std::array<Curve, 3> curves;                            ///< for red, green and blue; grey uses green's. Empty is linear
+  std::array<Curve, 3> curves;  ///< for red, green and blue; grey uses green's. Empty is linear
   std::array<double, 3> weights{0.2126, 0.7152, 0.0722};  ///< each channel's share of luminance
   int white = 0;                                          ///< the largest code; 0 means that of the sample type
   double codec_noise = 0;                                 ///< the amplitude, in codes, of what a lossy codec may invent
@@ -77,7 +79,6 @@ class Image {
   Buffer<float> read_all() const;
 
   Image cropped(Rectangle area) const;
-  
 
   /// The square of one step of the stored code near luminance L is about `constant + slope * L`.
   struct Quantisation {
@@ -92,7 +93,6 @@ class Image {
   std::array<float, 3> weights_{};
   std::array<Curve, 3> float_curves_;
   float opaque_ = 0.5F;
-  
 };
 
 }  // namespace sceneprior

@@ -25,7 +25,8 @@ struct Numbers : std::span<const double> {
 
   Numbers() = default;
   Numbers(std::vector<double> values);
-  Numbers(std::span<const double> values, std::shared_ptr<const void> keeper) : span(values), owner(std::move(keeper)) {}
+  Numbers(std::span<const double> values, std::shared_ptr<const void> keeper)
+      : span(values), owner(std::move(keeper)) {}
 };
 
 /// Numbers, or text that is read as numbers on demand.

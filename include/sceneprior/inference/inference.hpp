@@ -11,7 +11,7 @@
 namespace sceneprior {
 
 struct SpaceOptions {
-  std::optional<Space> space;       ///< the prior's, if absent
+  std::optional<Space> space;      ///< the prior's, if absent
   std::optional<double> tilt_deg;  ///< makes slant signed, along this axis
 
   OptionTable table();
@@ -65,6 +65,7 @@ struct Attribute {
 };
 
 /// `posterior` and `chosen` for each row of `trial,interpretation[,likelihood]`. Readings that tie share `chosen`.
-Table choose(const Table& interpretations, const std::optional<Distribution>& prior, const std::vector<Attribute>& attributes);
+Table choose(const Table& interpretations, const std::optional<Distribution>& prior,
+             const std::vector<Attribute>& attributes);
 
 }  // namespace sceneprior

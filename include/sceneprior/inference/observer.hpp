@@ -55,7 +55,8 @@ struct FitOptions : ObserverSpace {
 
 /// Fits adjustment trials, `stimulus,response[,observer][,condition]`, with each prior, encoding and estimator.
 /// With `free_prior`, also with one smooth prior that is fitted to everyone's responses.
-Fitted fit(const Table& trials, const std::vector<Distribution>& priors, bool free_prior, const FitOptions& options = {});
+Fitted fit(const Table& trials, const std::vector<Distribution>& priors, bool free_prior,
+           const FitOptions& options = {});
 
 struct CueFitOptions {
   std::string cues;    ///< A,B

@@ -44,7 +44,8 @@ struct OrientationOptions {
   std::vector<double> wavelengths_px() const;
 };
 
-/// The samples of one scale of one view, as red, green and blue: grey where there was no vote, else a hue for the angle.
+/// The samples of one scale of one view, as red, green and blue: grey where there was no vote, else a hue for the
+/// angle.
 struct VotePicture {
   int scale = 0, view = 0;
   Pixels pixels;

@@ -27,7 +27,9 @@ struct Layout {
   std::vector<double> cycles_per_degree;  ///< empty unless the camera's resolution was given
   Axis orientation, elevation, slant, tilt, inclination;
 
-  int rows() const { return kind == PriorKind::orientation ? static_cast<int>(wavelengths_px.size()) : elevation.count; }
+  int rows() const {
+    return kind == PriorKind::orientation ? static_cast<int>(wavelengths_px.size()) : elevation.count;
+  }
   std::size_t row_size() const { return kind == PriorKind::orientation ? orientation.count : slant.count * tilt.count; }
 
   /// A group's sums are the histogram's rows; then, for slant and tilt, each band's inclinations and what it rejected.
@@ -52,8 +54,8 @@ struct Source {
   std::uint64_t hash = 0;
   int group = 0;
   Status status = Status::measured;
-  std::string note;             ///< why it gave nothing, or what was done to it
-  std::vector<double> figures;  ///< named by `source_figure_names`; none unless it was read
+  std::string note;                         ///< why it gave nothing, or what was done to it
+  std::vector<double> figures;              ///< named by `source_figure_names`; none unless it was read
   std::int64_t bytes = 0, modified_ns = 0;  ///< by which a resumed run knows that the file is as it was
 };
 

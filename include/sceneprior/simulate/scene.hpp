@@ -15,8 +15,9 @@ struct Shape {
 
   Kind kind;
   Vector3 centre;  ///< for a plane, any point on it
-  Vector3 size;    ///< a plane's normal; a sphere's radius in x; a box's half sides; a pole's radius in x and half height in z
-  Matrix3 axes;    ///< of a box or a pole
+  Vector3 size;  ///< a plane's normal; a sphere's radius in x; a box's half sides; a pole's radius in x and half height
+                 ///< in z
+  Matrix3 axes;  ///< of a box or a pole
   double albedo = 0.5;
 };
 
@@ -55,7 +56,12 @@ struct SimulatedScan {
 
 SimulatedScan scan_scene(const Scene& scene, const Scanner& scanner, std::uint64_t seed);
 
-/// An 8-bit sRGB picture from a level camera, 65 degrees wide.
-Pixels photograph(const Scene& scene, double azimuth_deg, int width, int height);
+struct Camera {
+  double azimuth_deg = 0, pitch_deg = 0, roll_deg = 0;
+  int width = 256, height = 192;
+};
+
+/// An 8-bit sRGB picture, 65 degrees wide.
+Pixels photograph(const Scene& scene, const Camera& camera);
 
 }  // namespace sceneprior

@@ -97,7 +97,8 @@ class SlantTiltMeasurement final : public Measurement {
 };
 
 /// Adds a contribution under the name and content hash of its source, in the group that these choose.
-void add_contribution(Tally& tally, Contribution contribution, const std::string& name, std::uint64_t hash, GroupBy group_by);
+void add_contribution(Tally& tally, Contribution contribution, const std::string& name, std::uint64_t hash,
+                      GroupBy group_by);
 
 /// Names a skipped source and the cause.
 inline std::string skip_message(const Source& source) { return "skipped " + source.name + ": " + source.note; }
@@ -114,8 +115,8 @@ FileList list_files(const Measurement& measurement, const std::vector<std::strin
 
 /// Measures files on all threads, and adds them to a prepared tally. `save` is called now and then, and before
 /// Interrupted is thrown. Returns how many were of other kinds.
-std::size_t measure_files(const Measurement& measurement, const FileList& list, Tally& tally, const Monitor& monitor = {},
-                          const std::function<void(const Tally&)>& save = {});
+std::size_t measure_files(const Measurement& measurement, const FileList& list, Tally& tally,
+                          const Monitor& monitor = {}, const std::function<void(const Tally&)>& save = {});
 
 struct Measured {
   Prior prior;
@@ -130,6 +131,7 @@ Prior finish(Tally tally, const SmoothingOptions& smoothing);
 
 /// The whole job: files or folders in, a prior out. With an `output` the prior is written there, a checkpoint is kept
 /// beside it, and an earlier run's checkpoint is taken up.
-Measured measure(Measurement& measurement, const std::vector<std::string>& paths, const std::string& output = "", const Monitor& monitor = {});
+Measured measure(Measurement& measurement, const std::vector<std::string>& paths, const std::string& output = "",
+                 const Monitor& monitor = {});
 
 }  // namespace sceneprior

@@ -11,6 +11,7 @@ namespace sceneprior {
 Prior load_prior(const std::string& description);
 
 /// Merges prior files exactly, and writes the result. Throws Error, naming both files, if two cannot be merged.
-Prior merge_files(const std::vector<std::string>& paths, const std::string& output, const SmoothingOptions& smoothing = {});
+Prior merge_files(const std::vector<std::string>& paths, const std::string& output,
+                  const SmoothingOptions& smoothing = {});
 
 }  // namespace sceneprior

@@ -13,12 +13,15 @@ using Profile = std::shared_ptr<void>;
 
 Profile own(cmsHPROFILE profile) { return profile == nullptr ? Profile() : Profile(profile, cmsCloseProfile); }
 
-Profile open_profile(Bytes bytes) { return own(bytes.empty() ? nullptr : cmsOpenProfileFromMem(bytes.data(), bytes.size())); }
+Profile open_profile(Bytes bytes) {
+  return own(bytes.empty() ? nullptr : cmsOpenProfileFromMem(bytes.data(), bytes.size()));
+}
 
 /// The response of a profile that is a table and has no curves, along its grey axis.
 Curve grey_response(const Profile& profile) {
   const Profile xyz = own(cmsCreateXYZProfile());
-  cmsHTRANSFORM made = cmsCreateTransform(profile.get(), TYPE_RGB_DBL, xyz.get(), TYPE_XYZ_DBL, INTENT_RELATIVE_COLORIMETRIC, 0);
+  cmsHTRANSFORM made =
+      cmsCreateTransform(profile.get(), TYPE_RGB_DBL, xyz.get(), TYPE_XYZ_DBL, INTENT_RELATIVE_COLORIMETRIC, 0);
   if (made == nullptr) return {};
   return [transform = std::shared_ptr<void>(made, cmsDeleteTransform)](double value) {
     const std::array grey{value, value, value};
@@ -46,12 +49,15 @@ void apply_icc_profile(Bytes bytes, Encoding& encoding) {
   if (!grey && cmsGetColorSpace(profile.get()) != cmsSigRgbData) return;
   constexpr std::array curve_tags{cmsSigRedTRCTag, cmsSigGreenTRCTag, cmsSigBlueTRCTag};
   for (int channel = 0; channel < 3; ++channel) {
-    const auto* curve = static_cast<const cmsToneCurve*>(cmsReadTag(profile.get(), grey ? cmsSigGrayTRCTag : curve_tags[channel]));
+    const auto* curve =
+        static_cast<const cmsToneCurve*>(cmsReadTag(profile.get(), grey ? cmsSigGrayTRCTag : curve_tags[channel]));
     if (curve == nullptr) {
       if (const Curve response = grey ? Curve() : grey_response(profile)) encoding.curves.fill(response);
       return;
     }
-    encoding.curves[channel] = [profile, curve](double value) { return cmsEvalToneCurveFloat(curve, static_cast<float>(value)); };
+    encoding.curves[channel] = [profile, curve](double value) {
+      return cmsEvalToneCurveFloat(curve, static_cast<float>(value));
+    };
   }
   constexpr std::array colourant_tags{cmsSigRedColorantTag, cmsSigGreenColorantTag, cmsSigBlueColorantTag};
   for (int channel = 0; channel < 3 && !grey; ++channel) {
@@ -69,7 +75,8 @@ void apply_code_points(int primaries, int transfer, Encoding& encoding) {
     case 1:
     case 6:
     case 14:
-    case 15: return use([](double v) { return v < 0.081 ? v / 4.5 : std::pow((v + 0.099) / 1.099, 1 / 0.45); });  // BT.709
+    case 15:
+      return use([](double v) { return v < 0.081 ? v / 4.5 : std::pow((v + 0.099) / 1.099, 1 / 0.45); });  // BT.709
     case 4: return use([](double v) { return std::pow(v, 2.2); });
     case 5: return use([](double v) { return std::pow(v, 2.8); });
     case 8: return use({});
@@ -80,7 +87,8 @@ void apply_code_points(int primaries, int transfer, Encoding& encoding) {
         return std::pow(std::max(root - 0.8359375, 0.0) / (18.8515625 - 18.6875 * root), 1 / 0.1593017578125);
       });
     case 18:  // Hybrid log-gamma
-      return use([](double v) { return v <= 0.5 ? v * v / 3 : (std::exp((v - 0.55991073) / 0.17883277) + 0.28466892) / 12; });
+      return use(
+          [](double v) { return v <= 0.5 ? v * v / 3 : (std::exp((v - 0.55991073) / 0.17883277) + 0.28466892) / 12; });
     default: return;
   }
 }
@@ -92,8 +100,9 @@ void convert_inks(Decoded& decoded, Bytes profile_bytes, bool inverted) {
   const std::size_t count = static_cast<std::size_t>(pixels.width) * pixels.height, size = sample_bytes(pixels.type);
   const Profile profile = open_profile(profile_bytes), screen = own(cmsCreate_sRGBProfile());
   const cmsUInt32Number inks = (size == 1 ? TYPE_CMYK_8 : TYPE_CMYK_16) | FLAVOR_SH(inverted ? 1 : 0);
-  cmsHTRANSFORM transform =
-      profile ? cmsCreateTransform(profile.get(), inks, screen.get(), size == 1 ? TYPE_RGBA_8 : TYPE_RGBA_16, INTENT_PERCEPTUAL, 0) : nullptr;
+  cmsHTRANSFORM transform = profile ? cmsCreateTransform(profile.get(), inks, screen.get(),
+                                                         size == 1 ? TYPE_RGBA_8 : TYPE_RGBA_16, INTENT_PERCEPTUAL, 0)
+                                    : nullptr;
   if (transform != nullptr) {
     cmsDoTransform(transform, samples, samples, count);
     cmsDeleteTransform(transform);
@@ -102,7 +111,8 @@ void convert_inks(Decoded& decoded, Bytes profile_bytes, bool inverted) {
   } else {
     convert_simply(reinterpret_cast<std::uint16_t*>(samples), count, inverted);
   }
-  for (std::size_t index = 0; index < count; ++index) std::fill_n(samples + (4 * index + 3) * size, size, std::byte{0xFF});
+  for (std::size_t index = 0; index < count; ++index)
+    std::fill_n(samples + (4 * index + 3) * size, size, std::byte{0xFF});
   decoded.encoding.curves.fill(srgb_to_linear);
 }
 

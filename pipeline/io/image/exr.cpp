@@ -32,10 +32,12 @@ Decoded decode_exr(const std::string& path) try {
   const Imath::Box2i window = file.header().dataWindow();
   const std::vector<std::string> names = choose_channels(file.header().channels());
   Decoded decoded;
-  std::byte* out = decoded.allocate(window.size().x + 1L, window.size().y + 1L, static_cast<int>(names.size()), SampleType::float32);
+  std::byte* out =
+      decoded.allocate(window.size().x + 1L, window.size().y + 1L, static_cast<int>(names.size()), SampleType::float32);
   Imf::FrameBuffer frame;
   for (std::size_t channel = 0; channel < names.size(); ++channel) {
-    frame.insert(names[channel], Imf::Slice::Make(Imf::FLOAT, out + channel * sizeof(float), window, decoded.pixels.pixel_bytes(), decoded.pixels.row_bytes));
+    frame.insert(names[channel], Imf::Slice::Make(Imf::FLOAT, out + channel * sizeof(float), window,
+                                                  decoded.pixels.pixel_bytes(), decoded.pixels.row_bytes));
   }
   file.setFrameBuffer(frame);
   file.readPixels(window.min.y, window.max.y);

@@ -17,7 +17,8 @@ void read_colour(const heif_image_handle* handle, const heif_image* image, Encod
     heif_nclx_color_profile_free(points);
   }
   std::vector<std::byte> profile(heif_image_handle_get_raw_color_profile_size(handle));
-  if (!profile.empty() && heif_image_handle_get_raw_color_profile(handle, profile.data()).code == heif_error_Ok) apply_icc_profile(profile, encoding);
+  if (!profile.empty() && heif_image_handle_get_raw_color_profile(handle, profile.data()).code == heif_error_Ok)
+    apply_icc_profile(profile, encoding);
 }
 
 }  // namespace
@@ -31,7 +32,8 @@ Decoded decode_heif(Bytes bytes) {
   const std::shared_ptr<heif_image_handle> handle(primary, heif_image_handle_release);
   check_image_size(heif_image_handle_get_width(primary), heif_image_handle_get_height(primary));
 
-  const bool alpha = heif_image_handle_has_alpha_channel(primary) != 0, deep = heif_image_handle_get_luma_bits_per_pixel(primary) > 8;
+  const bool alpha = heif_image_handle_has_alpha_channel(primary) != 0,
+             deep = heif_image_handle_get_luma_bits_per_pixel(primary) > 8;
   const heif_chroma layout = deep ? (alpha ? heif_chroma_interleaved_RRGGBBAA_LE : heif_chroma_interleaved_RRGGBB_LE)
                                   : (alpha ? heif_chroma_interleaved_RGBA : heif_chroma_interleaved_RGB);
   // The library applies the file's turns, mirrors and crops. EXIF orientation only repeats them in this format.
@@ -39,10 +41,12 @@ Decoded decode_heif(Bytes bytes) {
   check(heif_decode_image(primary, &image, heif_colorspace_RGB, layout, nullptr));
   const std::shared_ptr<heif_image> owner(image, heif_image_release);
   int row_bytes = 0;
-  const auto* data = reinterpret_cast<const std::byte*>(heif_image_get_plane_readonly(image, heif_channel_interleaved, &row_bytes));
+  const auto* data =
+      reinterpret_cast<const std::byte*>(heif_image_get_plane_readonly(image, heif_channel_interleaved, &row_bytes));
   // These codecs hold display values at any depth, so an untagged file is sRGB.
-  Decoded decoded{{data, heif_image_get_width(image, heif_channel_interleaved), heif_image_get_height(image, heif_channel_interleaved),
-                   alpha ? 4 : 3, deep ? SampleType::uint16 : SampleType::uint8, row_bytes, owner},
+  Decoded decoded{{data, heif_image_get_width(image, heif_channel_interleaved),
+                   heif_image_get_height(image, heif_channel_interleaved), alpha ? 4 : 3,
+                   deep ? SampleType::uint16 : SampleType::uint8, row_bytes, owner},
                   Encoding::of(srgb_to_linear)};
   decoded.encoding.white = (1 << heif_image_get_bits_per_pixel_range(image, heif_channel_interleaved)) - 1;
   read_colour(primary, image, decoded.encoding);

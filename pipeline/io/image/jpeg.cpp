@@ -20,8 +20,10 @@ namespace {
 /// The library would fill lost data with grey and go on, which makes a full-width edge.
 void stop_if_data_is_lost(j_common_ptr jpeg, int level) {
   const int code = jpeg->err->msg_code;
-  const bool padding_before_end = code == JWRN_EXTRANEOUS_DATA && (jpeg->err->msg_parm.i[1] != JPEG_EOI || jpeg->err->msg_parm.i[0] <= 64);
-  const bool harmless = padding_before_end || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_BOGUS_ICC || code == JWRN_NOT_SEQUENTIAL;
+  const bool padding_before_end =
+      code == JWRN_EXTRANEOUS_DATA && (jpeg->err->msg_parm.i[1] != JPEG_EOI || jpeg->err->msg_parm.i[0] <= 64);
+  const bool harmless = padding_before_end || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM ||
+                        code == JWRN_BOGUS_ICC || code == JWRN_NOT_SEQUENTIAL;
   if (level < 0 && !harmless) fail(jpeg);
 }
 
@@ -52,16 +54,19 @@ Decoded decode_jpeg(Bytes bytes) {
   std::byte* first_row = decoded.allocate(jpeg.image_width, jpeg.image_height, jpeg.num_components, SampleType::uint8);
   if (jpeg.num_components == 2 || jpeg.num_components > 4) throw damaged("JPEG", "its colour space is unknown");
   jpeg_start_decompress(&jpeg);
-  if (jpeg.quant_tbl_ptrs[jpeg.comp_info[0].quant_tbl_no & 3] != nullptr) decoded.encoding.codec_noise = codec_noise(jpeg);
+  if (jpeg.quant_tbl_ptrs[jpeg.comp_info[0].quant_tbl_no & 3] != nullptr)
+    decoded.encoding.codec_noise = codec_noise(jpeg);
   std::vector<JSAMPROW> rows(jpeg.output_height);
-  for (std::size_t y = 0; y < rows.size(); ++y) rows[y] = reinterpret_cast<JSAMPROW>(first_row + y * decoded.pixels.row_bytes);
+  for (std::size_t y = 0; y < rows.size(); ++y)
+    rows[y] = reinterpret_cast<JSAMPROW>(first_row + y * decoded.pixels.row_bytes);
   while (jpeg.output_scanline < jpeg.output_height) {
     jpeg_read_scanlines(&jpeg, &rows[jpeg.output_scanline], jpeg.output_height - jpeg.output_scanline);
   }
 
   for (jpeg_saved_marker_ptr marker = jpeg.marker_list; marker != nullptr; marker = marker->next) {
     const Bytes data = std::as_bytes(std::span(marker->data, marker->data_length));
-    if (as_text(data).starts_with("Exif") && decoded.exif_orientation == 1) decoded.exif_orientation = exif_orientation(data);
+    if (as_text(data).starts_with("Exif") && decoded.exif_orientation == 1)
+      decoded.exif_orientation = exif_orientation(data);
     if (as_text(data).starts_with("http://ns.adobe.com/xap/")) decoded.xmp = as_text(data);
   }
   JOCTET* profile = nullptr;

@@ -16,12 +16,14 @@ bool among(std::string_view extensions, const std::string& extension) {
   return extensions.find(" " + extension + " ") != std::string_view::npos;
 }
 
-constexpr std::string_view raw_extensions = " 3fr arw cr2 cr3 crw dcr dng erf iiq kdc mef mos mrw nef nrw orf pef raf rw2 rwl sr2 srf srw ";
+constexpr std::string_view raw_extensions =
+    " 3fr arw cr2 cr3 crw dcr dng erf iiq kdc mef mos mrw nef nrw orf pef raf rw2 rwl sr2 srf srw ";
 constexpr std::string_view other_extensions =
     " avif bmp exr gif hdr heic heif hif imc iml jfif jpe jpeg jpg pam pbm pfm pgm png pnm ppm tif tiff webp ";
 
 template <std::size_t PixelBytes>
-void copy_turned(const std::byte* origin, std::ptrdiff_t across, std::ptrdiff_t down, const Pixels& to, std::byte* out) {
+void copy_turned(const std::byte* origin, std::ptrdiff_t across, std::ptrdiff_t down, const Pixels& to,
+                 std::byte* out) {
   constexpr int tile = 64;
   const std::size_t size = PixelBytes > 0 ? PixelBytes : to.pixel_bytes();
   parallel_blocks(to.height, tile, [&](std::size_t top, std::size_t bottom) {
@@ -29,7 +31,8 @@ void copy_turned(const std::byte* origin, std::ptrdiff_t across, std::ptrdiff_t 
       for (auto y = static_cast<std::ptrdiff_t>(top); y < bottom; ++y) {
         std::byte* pixel = out + y * to.row_bytes + left * size;
         const std::byte* source = origin + y * down + left * across;
-        for (int count = std::min(tile, to.width - left); count > 0; --count, pixel += size, source += across) std::memcpy(pixel, source, size);
+        for (int count = std::min(tile, to.width - left); count > 0; --count, pixel += size, source += across)
+          std::memcpy(pixel, source, size);
       }
     }
   });
@@ -41,11 +44,15 @@ Pixels as_displayed(const Pixels& stored, int orientation) {
   const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
   const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
   const std::byte* origin = stored.at(from_right ? stored.width - 1 : 0, from_bottom ? stored.height - 1 : 0);
-  std::ptrdiff_t across = from_right ? -stored.pixel_bytes() : stored.pixel_bytes(), down = from_bottom ? -stored.row_bytes : stored.row_bytes;
+  std::ptrdiff_t across = from_right ? -stored.pixel_bytes() : stored.pixel_bytes(),
+                 down = from_bottom ? -stored.row_bytes : stored.row_bytes;
   if (transposed) std::swap(across, down);
   Decoded turned;
-  std::byte* out = turned.allocate(transposed ? stored.height : stored.width, transposed ? stored.width : stored.height, stored.channels, stored.type);
-  (stored.pixel_bytes() == 3 ? copy_turned<3> : stored.pixel_bytes() == 1 ? copy_turned<1> : copy_turned<0>)(origin, across, down, turned.pixels, out);
+  std::byte* out = turned.allocate(transposed ? stored.height : stored.width, transposed ? stored.width : stored.height,
+                                   stored.channels, stored.type);
+  (stored.pixel_bytes() == 3   ? copy_turned<3>
+   : stored.pixel_bytes() == 1 ? copy_turned<1>
+                               : copy_turned<0>)(origin, across, down, turned.pixels, out);
   return turned.pixels;
 }
 
@@ -60,8 +67,10 @@ std::optional<Panorama> tagged_panorama(std::string_view xmp, int width, int hei
   if (value("ProjectionType") != "equirectangular") return std::nullopt;
   const auto number = [&](std::string_view name) { return parse_number(value(name)).value_or(missing); };
   const double scale = width / number("CroppedAreaImageWidthPixels");
-  const Panorama part{scale * number("FullPanoWidthPixels"), scale * (number("FullPanoHeightPixels") / 2 - number("CroppedAreaTopPixels"))};
-  const bool sensible = part.pixels_per_turn >= width - 1 && part.pixels_per_turn < 12.0 * width && std::abs(part.horizon_row) < part.pixels_per_turn;
+  const Panorama part{scale * number("FullPanoWidthPixels"),
+                      scale * (number("FullPanoHeightPixels") / 2 - number("CroppedAreaTopPixels"))};
+  const bool sensible = part.pixels_per_turn >= width - 1 && part.pixels_per_turn < 12.0 * width &&
+                        std::abs(part.horizon_row) < part.pixels_per_turn;
   return sensible ? part : Panorama{1.0 * width, height / 2.0};
 }
 
@@ -78,8 +87,8 @@ Curve named_curve(const std::string& transfer) {
 void check_image_size(std::size_t width, std::size_t height) {
   if (width == 0 || height == 0) throw damaged("image", "it has no pixels");
   if (std::max(width, height) > limits::image_side || width * height > limits::pixels) {
-    throw Error(fmt::format("it has {} by {} pixels, and the limit is {} megapixels or {} a side; split it", width, height,
-                            limits::pixels / 1'000'000, counted(limits::image_side, "pixel")));
+    throw Error(fmt::format("it has {} by {} pixels, and the limit is {} megapixels or {} a side; split it", width,
+                            height, limits::pixels / 1'000'000, counted(limits::image_side, "pixel")));
   }
 }
 
@@ -91,7 +100,13 @@ std::byte* Decoded::allocate(std::size_t width, std::size_t height, int channels
   check_image_size(width, height);
   const std::size_t row_bytes = width * channels * sample_bytes(type);
   Buffer<std::byte> memory(row_bytes * height);
-  pixels = {memory.data(), static_cast<int>(width), static_cast<int>(height), channels, type, static_cast<std::ptrdiff_t>(row_bytes), memory.owner()};
+  pixels = {memory.data(),
+            static_cast<int>(width),
+            static_cast<int>(height),
+            channels,
+            type,
+            static_cast<std::ptrdiff_t>(row_bytes),
+            memory.owner()};
   encoding = Encoding::usual(type);
   return memory.data();
 }
@@ -106,7 +121,8 @@ Decoded decode_image(InputFile& file) {
   if (head.starts_with("II") || head.starts_with("MM\0"sv)) return decode_tiff(file);
   if (head.find("ftyp") == 4) return decode_heif(file.bytes());
   if (head.starts_with("\x76\x2F\x31\x01")) return decode_exr(file.path());
-  if (head.size() > 2 && head[0] == 'P' && "56fF"sv.find(head[1]) != std::string_view::npos) return decode_netpbm(file.bytes());
+  if (head.size() > 2 && head[0] == 'P' && "56fF"sv.find(head[1]) != std::string_view::npos)
+    return decode_netpbm(file.bytes());
   return decode_with_opencv(file);
 }
 
@@ -115,9 +131,10 @@ OptionTable ImageReadOptions::table() {
     named_curve(lower_case(text));
     transfer = lower_case(text);
   };
-  return OptionTable().add({"transfer", "auto|srgb|linear|GAMMA",
-                            "How values stand for light; auto is the file's tag, else sRGB for 8 bits and linear for more", set,
-                            [this] { return transfer; }});
+  return OptionTable().add(
+      {"transfer", "auto|srgb|linear|GAMMA",
+       "How values stand for light; auto is the file's tag, else sRGB for 8 bits and linear for more", set,
+       [this] { return transfer; }});
 }
 
 Encoding ImageReadOptions::encoding(Encoding tagged) const {

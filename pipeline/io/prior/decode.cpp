@@ -16,17 +16,22 @@ void require(bool sound, std::string_view what) {
   if (!sound) throw Error(fmt::format("the prior is damaged ({}); copy or measure it again", what));
 }
 
-bool has_format(const hdf5::File& file) { return file.has_attribute("format") && file.text_attribute("/", "format") == "sceneprior"; }
+bool has_format(const hdf5::File& file) {
+  return file.has_attribute("format") && file.text_attribute("/", "format") == "sceneprior";
+}
 
 hdf5::File open(std::span<const std::byte> bytes) {
-  if (!is_hdf5({reinterpret_cast<const char*>(bytes.data()), bytes.size()})) throw Error("it is not an HDF5 file; give a prior that sceneprior wrote");
+  if (!is_hdf5({reinterpret_cast<const char*>(bytes.data()), bytes.size()}))
+    throw Error("it is not an HDF5 file; give a prior that sceneprior wrote");
   return hdf5::File(bytes);
 }
 
 Layout read_layout(const hdf5::File& file) {
   if (!has_format(file)) throw Error("it is an HDF5 file, but no prior; give one that sceneprior wrote");
   if (const double version = file.number_attribute("format_version"); version != format_version) {
-    throw Error(fmt::format("it has format version {}, and this sceneprior reads version {}; upgrade to a newer release", version, format_version));
+    throw Error(
+        fmt::format("it has format version {}, and this sceneprior reads version {}; upgrade to a newer release",
+                    version, format_version));
   }
   const auto bins = [&](const char* axis) {
     const hsize_t count = file.shape(axis)[0];
@@ -41,8 +46,11 @@ Layout read_layout(const hdf5::File& file) {
     if (file.has("cycles_per_degree")) layout.cycles_per_degree = file.read<double>("cycles_per_degree", layout.rows());
   } else {
     require(kind == name_of(PriorKind::slant_tilt), "its kind is unknown");
-    layout = {.kind = PriorKind::slant_tilt, .elevation = Axis::elevation(bins("elevation")), .slant = Axis::slant(bins("slant")),
-              .tilt = Axis::tilt(bins("tilt")), .inclination = Axis::inclination(bins("inclination"))};
+    layout = {.kind = PriorKind::slant_tilt,
+              .elevation = Axis::elevation(bins("elevation")),
+              .slant = Axis::slant(bins("slant")),
+              .tilt = Axis::tilt(bins("tilt")),
+              .inclination = Axis::inclination(bins("inclination"))};
   }
   require(layout.inclination_start() <= limits::histogram_cells, "it has too many bins");
   return layout;
@@ -56,17 +64,21 @@ std::vector<Source> read_sources(const hdf5::File& file, PriorKind kind, std::si
     for (std::size_t index = 0; index < count; ++index) store(sources[index], std::move(values[index]));
   };
   const auto integers = [&](const char* name) { return file.read<std::int64_t>(name, count); };
-  spread(file.read_texts("sources/name", count), [](Source& source, std::string name) { source.name = std::move(name); });
-  spread(file.read_texts("sources/note", count), [](Source& source, std::string note) { source.note = std::move(note); });
+  spread(file.read_texts("sources/name", count),
+         [](Source& source, std::string name) { source.name = std::move(name); });
+  spread(file.read_texts("sources/note", count),
+         [](Source& source, std::string note) { source.note = std::move(note); });
   spread(file.read_texts("sources/status", count), [](Source& source, const std::string& status) {
     require(status == "measured" || status == "empty" || status == "skipped", "a source has no status");
     source.status = static_cast<Source::Status>(OptionTable::choice_index(Source::status_names, status));
   });
-  spread(file.read<std::uint64_t>("sources/hash", count), [](Source& source, std::uint64_t hash) { source.hash = hash; });
+  spread(file.read<std::uint64_t>("sources/hash", count),
+         [](Source& source, std::uint64_t hash) { source.hash = hash; });
   spread(integers("sources/scan"), [](Source& source, std::int64_t scan) { source.scan = static_cast<int>(scan); });
   spread(integers("sources/group"), [](Source& source, std::int64_t group) { source.group = static_cast<int>(group); });
   for (const char* name : source_figure_names(kind)) {
-    spread(file.read<double>(std::string("sources/") + name, count), [](Source& source, double value) { source.figures.push_back(value); });
+    spread(file.read<double>(std::string("sources/") + name, count),
+           [](Source& source, double value) { source.figures.push_back(value); });
   }
   if (file.has("sources/bytes")) {
     spread(integers("sources/bytes"), [](Source& source, std::int64_t bytes) { source.bytes = bytes; });
@@ -79,9 +91,11 @@ Tally read_tally(const hdf5::File& file, std::size_t file_size) {
   Tally tally{read_layout(file)};
   const Layout& layout = tally.layout;
   const nlohmann::json options = nlohmann::json::parse(file.text_attribute("/", "options"), nullptr, false);
-  require(options.is_object() && std::ranges::all_of(options, [](const auto& value) { return value.is_string(); }), "its options are unreadable");
-  tally.provenance = {static_cast<int>(std::clamp(file.number_attribute("method_version"), 0.0, 1e9)), file.text_attribute("/", "software_version"),
-                      file.text_attribute("/", "instruction_set"), options.get<OptionValues>()};
+  require(options.is_object() && std::ranges::all_of(options, [](const auto& value) { return value.is_string(); }),
+          "its options are unreadable");
+  tally.provenance = {static_cast<int>(std::clamp(file.number_attribute("method_version"), 0.0, 1e9)),
+                      file.text_attribute("/", "software_version"), file.text_attribute("/", "instruction_set"),
+                      options.get<OptionValues>()};
   for (int group = 0; group < group_count; ++group) {
     std::vector<std::int64_t> rest;
     if (layout.kind == PriorKind::slant_tilt) {
@@ -103,7 +117,8 @@ Tally read_tally(const hdf5::File& file, std::size_t file_size) {
 
 std::vector<double> read_amounts(const hdf5::File& file, const char* name, std::size_t count) {
   std::vector<double> values = file.read<double>(name, count);
-  require(std::ranges::all_of(values, [](double value) { return value >= 0 && value < 1e300; }), fmt::format("{} is negative or not a number", name));
+  require(std::ranges::all_of(values, [](double value) { return value >= 0 && value < 1e300; }),
+          fmt::format("{} is negative or not a number", name));
   return values;
 }
 
@@ -142,7 +157,8 @@ Prior decode_prior(std::span<const std::byte> bytes) {
   prior.smoothing_choice = file.text_attribute("/", "smoothing_choice");
   if (layout.kind == PriorKind::slant_tilt) {
     prior.rejected_solid_angle = read_amounts(file, "rejected_solid_angle", layout.rows());
-    prior.inclination_probability = read_amounts(file, "inclination_probability", layout.rejected_start() - layout.inclination_start());
+    prior.inclination_probability =
+        read_amounts(file, "inclination_probability", layout.rejected_start() - layout.inclination_start());
   }
   return prior;
 }

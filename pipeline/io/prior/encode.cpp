@@ -19,7 +19,8 @@ std::vector<double> indices(std::size_t count) {
 }
 
 template <typename Number>
-void add(hdf5::File& file, const std::string& path, const Axes& axes, const std::vector<Number>& values, Number blank = 0) {
+void add(hdf5::File& file, const std::string& path, const Axes& axes, const std::vector<Number>& values,
+         Number blank = 0) {
   const int outer = axes.size() == 3 ? 1 : 0;
   const std::size_t size = outer == 1 ? values.size() / file.shape(axes[0])[0] : 0;
   file.add_slices<Number>(path, axes, outer, blank, [&](std::size_t index) { return &values[index * size]; });
@@ -37,7 +38,10 @@ void add_axes(hdf5::File& file, const Layout& layout) {
     if (!layout.cycles_per_degree.empty()) add(file, "cycles_per_degree", {"wavelength"}, layout.cycles_per_degree);
     return;
   }
-  for (const auto& [name, axis] : {std::pair("elevation", layout.elevation), {"slant", layout.slant}, {"tilt", layout.tilt}, {"inclination", layout.inclination}}) {
+  for (const auto& [name, axis] : {std::pair("elevation", layout.elevation),
+                                   {"slant", layout.slant},
+                                   {"tilt", layout.tilt},
+                                   {"inclination", layout.inclination}}) {
     file.add_axis(name, axis.centres(), "degree");
   }
   std::vector<double> from_nadir = layout.elevation.centres();
@@ -71,11 +75,14 @@ void add_sources(hdf5::File& file, const Tally& tally, bool with_stamps) {
     std::ranges::transform(tally.sources, cells.begin(), cell);
     return cells;
   };
-  const auto add_numbers = [&](const std::string& name, const auto& cell) { add(file, "sources/" + name, {axis}, column(cell)); };
+  const auto add_numbers = [&](const std::string& name, const auto& cell) {
+    add(file, "sources/" + name, {axis}, column(cell));
+  };
   const std::vector<std::string_view> names = split(Source::status_names, '|');
   const std::vector<std::string> statuses(names.begin(), names.end());
   file.add_texts("sources/name", axis, column([](const Source& source) { return source.name.c_str(); }));
-  file.add_texts("sources/status", axis, column([&](const Source& source) { return statuses[static_cast<int>(source.status)].c_str(); }));
+  file.add_texts("sources/status", axis,
+                 column([&](const Source& source) { return statuses[static_cast<int>(source.status)].c_str(); }));
   file.add_texts("sources/note", axis, column([](const Source& source) { return source.note.c_str(); }));
   add_numbers("hash", [](const Source& source) { return source.hash; });
   add_numbers("scan", [](const Source& source) { return std::int64_t{source.scan}; });
@@ -97,7 +104,8 @@ void add_tally(hdf5::File& file, const Tally& tally, bool with_stamps) {
   file.set_attribute("/", "method_version", std::int64_t{provenance.method_version});
   file.set_attribute("/", "software_version", provenance.software_version);
   file.set_attribute("/", "instruction_set", provenance.instruction_set);
-  file.set_attribute("/", "options", nlohmann::json(provenance.options).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  file.set_attribute("/", "options",
+                     nlohmann::json(provenance.options).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   add_axes(file, tally.layout);
   add_sums(file, tally);
   add_sources(file, tally, with_stamps);
@@ -123,7 +131,8 @@ std::string encode_prior(const Prior& prior) {
   add(file, "density", density_axes, prior.density);
   add(file, "density_low", density_axes, prior.density_low, missing);
   add(file, "density_high", density_axes, prior.density_high, missing);
-  for (const char* name : {"density", "density_low", "density_high"}) file.set_attribute(name, "units", attitudes ? "1/sr" : "1/degree");
+  for (const char* name : {"density", "density_low", "density_high"})
+    file.set_attribute(name, "units", attitudes ? "1/sr" : "1/degree");
   if (attitudes) {
     add(file, "solid_angle", {"elevation"}, prior.weight);
     add(file, "rejected_solid_angle", {"elevation"}, prior.rejected_solid_angle);

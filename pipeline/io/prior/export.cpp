@@ -12,7 +12,10 @@ namespace {
 class MatFile {
  public:
   explicit MatFile(const std::string& path)
-      : path_(path), output_(path), mat_(Mat_CreateVer(output_.temporary_path().c_str(), "MATLAB 5.0 MAT-file, from sceneprior", MAT_FT_MAT5), Mat_Close) {
+      : path_(path),
+        output_(path),
+        mat_(Mat_CreateVer(output_.temporary_path().c_str(), "MATLAB 5.0 MAT-file, from sceneprior", MAT_FT_MAT5),
+             Mat_Close) {
     check(mat_ != nullptr);
   }
 
@@ -22,10 +25,12 @@ class MatFile {
     std::vector<double> stored(values.size());
     for (std::size_t index = 0; index < values.size(); ++index) {
       std::size_t place = 0;
-      for (std::size_t axis = sizes.size(), rest = index; axis-- > 0; rest /= sizes[axis]) place = place * sizes[axis] + rest % sizes[axis];
+      for (std::size_t axis = sizes.size(), rest = index; axis-- > 0; rest /= sizes[axis])
+        place = place * sizes[axis] + rest % sizes[axis];
       stored[place] = values[index];
     }
-    write(Mat_VarCreate(name, MAT_C_DOUBLE, MAT_T_DOUBLE, static_cast<int>(sizes.size()), sizes.data(), stored.data(), 0));
+    write(Mat_VarCreate(name, MAT_C_DOUBLE, MAT_T_DOUBLE, static_cast<int>(sizes.size()), sizes.data(), stored.data(),
+                        0));
   }
 
   void add(const char* name, std::string text) {
@@ -73,7 +78,8 @@ void write_mat(const std::string& path, const Export& selection) {
     file.add("probability", selection.probability, {rows, layout.row_size()});
   } else {
     std::vector<double> elevations, from_nadir;
-    for (const Window band : selection.bands) elevations.push_back(std::midpoint(band.low_deg, band.high_deg)), from_nadir.push_back(elevations.back() + 90);
+    for (const Window band : selection.bands)
+      elevations.push_back(std::midpoint(band.low_deg, band.high_deg)), from_nadir.push_back(elevations.back() + 90);
     shape = {rows, static_cast<std::size_t>(layout.slant.count), static_cast<std::size_t>(layout.tilt.count)};
     file.add("elevation", elevations);
     file.add("nadir_angle", from_nadir);
@@ -83,7 +89,8 @@ void write_mat(const std::string& path, const Export& selection) {
     file.add("inclination", layout.inclination.centres());
     file.add("solid_angle", selection.weight);
     file.add("rejected_solid_angle", selection.rejected_solid_angle);
-    file.add("inclination_probability", selection.inclination_probability, {rows, static_cast<std::size_t>(layout.inclination.count)});
+    file.add("inclination_probability", selection.inclination_probability,
+             {rows, static_cast<std::size_t>(layout.inclination.count)});
     file.add("probability", selection.probability, shape);
   }
   file.add("density", selection.band.density, shape);

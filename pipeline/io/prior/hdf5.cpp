@@ -77,7 +77,8 @@ std::string compress(const std::byte* values, std::size_t count, libdeflate_comp
   std::vector<std::byte> shuffled(count * value_bytes);
   for (std::size_t index = 0; index < count; ++index) {
 #pragma GCC unroll 8
-    for (std::size_t byte = 0; byte < value_bytes; ++byte) shuffled[byte * count + index] = values[index * value_bytes + byte];
+    for (std::size_t byte = 0; byte < value_bytes; ++byte)
+      shuffled[byte * count + index] = values[index * value_bytes + byte];
   }
   std::string packed(libdeflate_zlib_compress_bound(compressor, shuffled.size()), '\0');
   packed.resize(libdeflate_zlib_compress(compressor, shuffled.data(), shuffled.size(), packed.data(), packed.size()));
@@ -112,7 +113,8 @@ void File::add_group(const char* path) {
 }
 
 void File::write_attribute(const std::string& object, const char* name, hid_t type, const void* value) {
-  const Id attribute(H5Acreate_by_name(id_, object.c_str(), name, type, Id(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  const Id attribute(H5Acreate_by_name(id_, object.c_str(), name, type, Id(H5Screate(H5S_SCALAR)), H5P_DEFAULT,
+                                       H5P_DEFAULT, H5P_DEFAULT));
   check(H5Awrite(attribute, type, value));
 }
 
@@ -142,44 +144,54 @@ void File::add_axis(const std::string& path, const std::vector<double>& values, 
   const hsize_t count = values.size();
   const Id properties(dataset_properties());
   if (count > 0) check(H5Pset_chunk(properties, 1, &count)), check(H5Pset_fletcher32(properties));
-  const Id dataset(H5Dcreate(id_, path.c_str(), H5T_NATIVE_DOUBLE, Id(H5Screate_simple(1, &count, nullptr)), H5P_DEFAULT, properties, H5P_DEFAULT));
+  const Id dataset(H5Dcreate(id_, path.c_str(), H5T_NATIVE_DOUBLE, Id(H5Screate_simple(1, &count, nullptr)),
+                             H5P_DEFAULT, properties, H5P_DEFAULT));
   check(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
   check(H5DSset_scale(dataset, path.substr(path.rfind('/') + 1).c_str()));
   if (!units.empty()) set_attribute(path, "units", units);
 }
 
 void File::attach(hid_t dataset, const std::vector<std::string>& axes) {
-  for (unsigned index = 0; index < axes.size(); ++index) check(H5DSattach_scale(dataset, Id(H5Dopen(id_, axes[index].c_str(), H5P_DEFAULT)), index));
+  for (unsigned index = 0; index < axes.size(); ++index)
+    check(H5DSattach_scale(dataset, Id(H5Dopen(id_, axes[index].c_str(), H5P_DEFAULT)), index));
 }
 
-void File::write_slices(const std::string& path, const std::vector<std::string>& axes, int outer, hid_t type, const void* blank,
-                        const std::function<const std::byte*(std::size_t)>& slice) {
+void File::write_slices(const std::string& path, const std::vector<std::string>& axes, int outer, hid_t type,
+                        const void* blank, const std::function<const std::byte*(std::size_t)>& slice) {
   std::vector<hsize_t> sizes(axes.size());
   std::ranges::transform(axes, sizes.begin(), [&](const std::string& axis) { return shape(axis)[0]; });
   std::vector<hsize_t> chunk = sizes;
   std::fill_n(chunk.begin(), outer, 1);
-  const auto product = [](auto first, auto last) { return std::accumulate(first, last, std::size_t{1}, std::multiplies()); };
+  const auto product = [](auto first, auto last) {
+    return std::accumulate(first, last, std::size_t{1}, std::multiplies());
+  };
   const std::size_t count = product(chunk.begin(), chunk.end());
   std::vector<std::string> packed(count == 0 ? 0 : product(sizes.begin(), sizes.begin() + outer));
   parallel_blocks(packed.size(), 8, [&](std::size_t begin, std::size_t end) {
-    const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(libdeflate_alloc_compressor(1), libdeflate_free_compressor);
+    const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
+        libdeflate_alloc_compressor(1), libdeflate_free_compressor);
     for (std::size_t index = begin; index < end; ++index) {
       const std::byte* values = slice(index);
-      const bool is_blank = values == nullptr || (std::memcmp(values, blank, value_bytes) == 0 &&
-                                                  std::memcmp(values, values + value_bytes, (count - 1) * value_bytes) == 0);
+      const bool is_blank =
+          values == nullptr || (std::memcmp(values, blank, value_bytes) == 0 &&
+                                std::memcmp(values, values + value_bytes, (count - 1) * value_bytes) == 0);
       if (!is_blank) packed[index] = compress(values, count, compressor.get());
     }
   });
 
   const Id properties(dataset_properties());
   const int rank = static_cast<int>(sizes.size());
-  if (count > 0) check(H5Pset_chunk(properties, rank, chunk.data())), check(H5Pset_shuffle(properties)), check(H5Pset_deflate(properties, 1));
+  if (count > 0)
+    check(H5Pset_chunk(properties, rank, chunk.data())), check(H5Pset_shuffle(properties)),
+        check(H5Pset_deflate(properties, 1));
   check(H5Pset_fill_value(properties, type, blank));
-  const Id dataset(H5Dcreate(id_, path.c_str(), type, Id(H5Screate_simple(rank, sizes.data(), nullptr)), H5P_DEFAULT, properties, H5P_DEFAULT));
+  const Id dataset(H5Dcreate(id_, path.c_str(), type, Id(H5Screate_simple(rank, sizes.data(), nullptr)), H5P_DEFAULT,
+                             properties, H5P_DEFAULT));
   for (std::size_t index = 0; index < packed.size(); ++index) {
     std::vector<hsize_t> corner(rank);
     for (std::size_t axis = outer, rest = index; axis-- > 0; rest /= sizes[axis]) corner[axis] = rest % sizes[axis];
-    if (!packed[index].empty()) check(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, corner.data(), packed[index].size(), packed[index].data()));
+    if (!packed[index].empty())
+      check(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, corner.data(), packed[index].size(), packed[index].data()));
   }
   attach(dataset, axes);
 }
@@ -187,7 +199,8 @@ void File::write_slices(const std::string& path, const std::vector<std::string>&
 void File::add_texts(const std::string& path, const std::string& axis, const std::vector<const char*>& texts) {
   const hsize_t count = texts.size();
   const Id type(text_type());
-  const Id dataset(H5Dcreate(id_, path.c_str(), type, Id(H5Screate_simple(1, &count, nullptr)), H5P_DEFAULT, Id(dataset_properties()), H5P_DEFAULT));
+  const Id dataset(H5Dcreate(id_, path.c_str(), type, Id(H5Screate_simple(1, &count, nullptr)), H5P_DEFAULT,
+                             Id(dataset_properties()), H5P_DEFAULT));
   check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<const void*>(texts.data())));
   attach(dataset, {axis});
 }
@@ -212,7 +225,8 @@ void File::read_into(const std::string& path, hid_t type, int index, void* value
     corner[0] = index, sizes[0] = 1;
     check(H5Sselect_hyperslab(space, H5S_SELECT_SET, corner.data(), nullptr, sizes.data(), nullptr));
   }
-  check(H5Dread(dataset, type, Id(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr)), space, H5P_DEFAULT, values));
+  check(H5Dread(dataset, type, Id(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr)), space,
+                H5P_DEFAULT, values));
 }
 
 std::vector<std::string> File::read_texts(const std::string& path, std::size_t count) const {

@@ -64,7 +64,8 @@ class File {
   template <typename Number>
   void add_slices(const std::string& path, const std::vector<std::string>& axes, int outer, Number blank,
                   const std::function<const Number*(std::size_t)>& slice) {
-    write_slices(path, axes, outer, type_of<Number>(), &blank, [&](std::size_t index) { return reinterpret_cast<const std::byte*>(slice(index)); });
+    write_slices(path, axes, outer, type_of<Number>(), &blank,
+                 [&](std::size_t index) { return reinterpret_cast<const std::byte*>(slice(index)); });
   }
   void add_texts(const std::string& path, const std::string& axis, const std::vector<const char*>& texts);
 
@@ -81,8 +82,8 @@ class File {
 
  private:
   void write_attribute(const std::string& object, const char* name, hid_t type, const void* value);
-  void write_slices(const std::string& path, const std::vector<std::string>& axes, int outer, hid_t type, const void* blank,
-                    const std::function<const std::byte*(std::size_t)>& slice);
+  void write_slices(const std::string& path, const std::vector<std::string>& axes, int outer, hid_t type,
+                    const void* blank, const std::function<const std::byte*(std::size_t)>& slice);
   void attach(hid_t dataset, const std::vector<std::string>& axes);
   void check_count(const std::string& path, std::size_t count, int index) const;
   void read_into(const std::string& path, hid_t type, int index, void* values) const;

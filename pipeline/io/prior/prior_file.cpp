@@ -21,7 +21,8 @@ void check_replaceable_by_prior(const std::string& path) {
   } catch (const Error&) {
     prior = false;
   }
-  if (!prior) throw Error(path + ": it exists and is not a prior, so it is not replaced; give -o another name, or delete it");
+  if (!prior)
+    throw Error(path + ": it exists and is not a prior, so it is not replaced; give -o another name, or delete it");
 }
 
 void write_prior(const std::string& path, const Prior& prior) {
@@ -34,14 +35,16 @@ Prior read_prior(const std::string& path_or_name) { return decode_file(locate_pr
 bool names_prior_file(const std::string& description) {
   if (Distribution::from_formula(description)) return false;
   const std::string path = locate_prior(description);
-  return extension_of(path) == "h5" || (stamp_of(path).bytes > 0 && is_hdf5(naming(path, [&] { return InputFile(path).head(8); })));
+  return extension_of(path) == "h5" ||
+         (stamp_of(path).bytes > 0 && is_hdf5(naming(path, [&] { return InputFile(path).head(8); })));
 }
 
 Distribution read_distribution(const std::string& description) {
   if (std::optional<Distribution> formula = Distribution::from_formula(description)) return *std::move(formula);
   const std::string path = locate_prior(description);
   if (names_prior_file(description)) return Distribution::from_prior(decode_file(path, decode_density), description);
-  return Distribution::from_table(read_table(path, {}, one_of({"density", "orientation", "direction", "value", "slant", "tilt"})));
+  return Distribution::from_table(
+      read_table(path, {}, one_of({"density", "orientation", "direction", "value", "slant", "tilt"})));
 }
 
 }  // namespace sceneprior

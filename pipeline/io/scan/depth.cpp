@@ -7,16 +7,20 @@ namespace sceneprior {
 
 Scan scan_from_depth(const Pixels& depth, const ScanReadOptions& options) {
   const bool real = depth.type == SampleType::float32;
-  if (depth.type == SampleType::uint8 || (!real && depth.channels > 1)) throw OtherKind("it is a picture; a depth image has one channel of 16 bits, or floats");
+  if (depth.type == SampleType::uint8 || (!real && depth.channels > 1))
+    throw OtherKind("it is a picture; a depth image has one channel of 16 bits, or floats");
   if (options.intrinsics.size() != 4 || options.intrinsics[0] <= 0 || options.intrinsics[1] <= 0) {
     throw FrameError("a depth image needs its camera; give --intrinsics FX,FY,CX,CY, with positive focal lengths");
   }
-  if (!real && !options.depth_scale) throw FrameError("its unit of depth is unknown; give --depth-scale, such as 1000 for millimetres");
-  if (options.given_viewpoint().value_or(Vector3{}) != Vector3{}) throw FrameError("a depth image is seen from its camera; drop --viewpoint");
+  if (!real && !options.depth_scale)
+    throw FrameError("its unit of depth is unknown; give --depth-scale, such as 1000 for millimetres");
+  if (options.given_viewpoint().value_or(Vector3{}) != Vector3{})
+    throw FrameError("a depth image is seen from its camera; drop --viewpoint");
 
   // As a linear image, a code reads as its share of 65535. Renderers repeat depth in each colour; the first is taken.
   const Image image(depth, {.weights = {1, 0, 0}});
-  const double fx = options.intrinsics[0], fy = options.intrinsics[1], cx = options.intrinsics[2], cy = options.intrinsics[3];
+  const double fx = options.intrinsics[0], fy = options.intrinsics[1], cx = options.intrinsics[2],
+               cy = options.intrinsics[3];
   const double metres = (real ? 1 : 65535) / options.depth_scale.value_or(1);
   Scan scan(static_cast<std::size_t>(depth.width) * depth.height);
   scan.mount_range_m = 0;

@@ -18,15 +18,19 @@ Pose read_pose(const e57::StructureNode& station) {
     if (!station.isDefined(path)) return otherwise;
     const e57::Node node = station.get(path);
     if (node.type() == e57::TypeInteger) return static_cast<double>(e57::IntegerNode(node).value());
-    return node.type() == e57::TypeScaledInteger ? e57::ScaledIntegerNode(node).scaledValue() : e57::FloatNode(node).value();
+    return node.type() == e57::TypeScaledInteger ? e57::ScaledIntegerNode(node).scaledValue()
+                                                 : e57::FloatNode(node).value();
   };
-  const Eigen::Quaterniond turn(number("pose/rotation/w", 1), number("pose/rotation/x", 0), number("pose/rotation/y", 0), number("pose/rotation/z", 0));
-  Pose pose{.translation = {number("pose/translation/x", 0), number("pose/translation/y", 0), number("pose/translation/z", 0)}};
+  const Eigen::Quaterniond turn(number("pose/rotation/w", 1), number("pose/rotation/x", 0),
+                                number("pose/rotation/y", 0), number("pose/rotation/z", 0));
+  Pose pose{.translation = {number("pose/translation/x", 0), number("pose/translation/y", 0),
+                            number("pose/translation/z", 0)}};
   if (turn.norm() > 0) pose.rotation = turn.normalized().toRotationMatrix();
   return pose;
 }
 
-Scan read_station(const e57::ImageFile& image, const e57::StructureNode& station, std::size_t file_size, GivenViewpoint given) {
+Scan read_station(const e57::ImageFile& image, const e57::StructureNode& station, std::size_t file_size,
+                  GivenViewpoint given) {
   e57::CompressedVectorNode points(station.get("points"));
   const e57::StructureNode fields(points.prototype());
   const Pose pose = read_pose(station);
@@ -36,14 +40,17 @@ Scan read_station(const e57::ImageFile& image, const e57::StructureNode& station
   if (count == 0) return scan;
 
   const bool cartesian = fields.isDefined("cartesianX");
-  const auto names = cartesian ? std::array{"cartesianX", "cartesianY", "cartesianZ", "cartesianInvalidState", "returnIndex"}
-                               : std::array{"sphericalRange", "sphericalAzimuth", "sphericalElevation", "sphericalInvalidState", "returnIndex"};
+  const auto names = cartesian
+                         ? std::array{"cartesianX", "cartesianY", "cartesianZ", "cartesianInvalidState", "returnIndex"}
+                         : std::array{"sphericalRange", "sphericalAzimuth", "sphericalElevation",
+                                      "sphericalInvalidState", "returnIndex"};
   if (!fields.isDefined(names[0])) throw malformed("E57", "a scan has no coordinates");
   const std::size_t block = std::min<std::size_t>(count, 1 << 14);
   std::vector columns(names.size(), std::vector<double>(block));
   std::vector<e57::SourceDestBuffer> buffers;
   for (std::size_t field = 0; field < names.size(); ++field) {
-    if (field < 3 || fields.isDefined(names[field])) buffers.emplace_back(image, names[field], columns[field].data(), block, true, true);
+    if (field < 3 || fields.isDefined(names[field]))
+      buffers.emplace_back(image, names[field], columns[field].data(), block, true, true);
   }
   e57::CompressedVectorReader reader = points.reader(buffers);
   const Vector3 shift = pose.translation - scan.viewpoint;
@@ -51,8 +58,9 @@ Scan read_station(const e57::ImageFile& image, const e57::StructureNode& station
   while (const std::size_t here = std::min<std::size_t>(reader.read(), count - done)) {
     for (std::size_t index = 0; index < here; ++index, ++done) {
       const double a = columns[0][index], b = columns[1][index], c = columns[2][index];
-      const Eigen::Vector3d local = cartesian ? Eigen::Vector3d(a, b, c)
-                                              : Eigen::Vector3d(a * std::cos(c) * std::cos(b), a * std::cos(c) * std::sin(b), a * std::sin(c));
+      const Eigen::Vector3d local =
+          cartesian ? Eigen::Vector3d(a, b, c)
+                    : Eigen::Vector3d(a * std::cos(c) * std::cos(b), a * std::cos(c) * std::sin(b), a * std::sin(c));
       const Eigen::Vector3d turned = pose.rotation * local;
       scan.set_offset(done, Vector3{turned.x(), turned.y(), turned.z()} + shift);
       // E57 counts returns from 0.

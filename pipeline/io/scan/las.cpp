@@ -30,9 +30,11 @@ struct Header {
         scale(number_at<Vector3>(file, 131)),
         offset(number_at<Vector3>(file, 155)) {
     // LAS 1.4 may leave the older count at zero.
-    if (number_at<std::uint8_t>(file, 25) >= 4 && size >= 375 && number_at<std::uint64_t>(file, 247) > 0) count = number_at<std::uint64_t>(file, 247);
+    if (number_at<std::uint8_t>(file, 25) >= 4 && size >= 375 && number_at<std::uint64_t>(file, 247) > 0)
+      count = number_at<std::uint64_t>(file, 247);
     constexpr std::array base_sizes{20, 28, 26, 34, 57, 63, 30, 36, 38, 59, 67};
-    if (format >= base_sizes.size() || point_size < base_sizes[format]) throw malformed("LAS", "its point format is unknown");
+    if (format >= base_sizes.size() || point_size < base_sizes[format])
+      throw malformed("LAS", "its point format is unknown");
     extra_bytes = point_size - base_sizes[format];
   }
 
@@ -99,7 +101,8 @@ std::vector<Chunk> read_chunk_table(const InputFile& file, const Header& header)
   if (table > file.size() - 8) throw too_few_points(header.count);
   const auto listed = number_at<std::uint32_t>(file, table + 4);
   if (listed > file.size() / header.point_size) throw malformed("LAZ", "its table of chunks is damaged");
-  const Buffer<std::byte> packed = read_part(file, table + 8, std::min<std::size_t>(file.size() - table - 8, 16 * (listed + std::size_t{8})));
+  const Buffer<std::byte> packed =
+      read_part(file, table + 8, std::min<std::size_t>(file.size() - table - 8, 16 * (listed + std::size_t{8})));
   std::vector<Chunk> chunks;
   Chunk next{header.first_point + 8, 0, 0, 0};
   for (const lazperf::chunk& entry : lazperf::decompress_chunk_table(reading(packed), listed, variable)) {
@@ -113,14 +116,16 @@ std::vector<Chunk> read_chunk_table(const InputFile& file, const Header& header)
 }
 
 Scan read_laz(const InputFile& file, const Header& header, Vector3 viewpoint) {
-  if (header.format % 5 == 4 || header.format == 5 || header.format == 10) throw Error("LAZ with waveforms is not read; decompress it to LAS");
+  if (header.format % 5 == 4 || header.format == 5 || header.format == 10)
+    throw Error("LAZ with waveforms is not read; decompress it to LAS");
   const std::vector<Chunk> chunks = read_chunk_table(file, header);
   Scan scan(header.count, viewpoint);
   std::atomic<std::size_t> later = 0;
   parallel_for(chunks.size(), [&](std::size_t number) {
     const Chunk& chunk = chunks[number];
     const Buffer<std::byte> packed = read_part(file, chunk.offset, chunk.bytes);
-    const auto decoder = lazperf::build_las_decompressor(reading(packed), static_cast<int>(header.format), header.extra_bytes);
+    const auto decoder =
+        lazperf::build_las_decompressor(reading(packed), static_cast<int>(header.format), header.extra_bytes);
     std::vector<std::byte> point(header.point_size);
     std::size_t dropped = 0;
     for (std::size_t index = chunk.first; index < chunk.first + chunk.count; ++index) {
@@ -139,17 +144,21 @@ Scan read_las(const InputFile& file, GivenViewpoint viewpoint) {
   if (file.head(4) != "LASF") throw malformed("LAS", "it does not start with LASF");
   const Header header(file);
   if (!header.compressed && header.count > 0) check_room(file, header.first_point, header.count, header.point_size);
-  if (!viewpoint) throw FrameError("LAS files do not record where the scanner stood; give it with --viewpoint X,Y,Z, or for many files with --poses");
+  if (!viewpoint)
+    throw FrameError(
+        "LAS files do not record where the scanner stood; give it with --viewpoint X,Y,Z, or for many files with "
+        "--poses");
   if (header.compressed && header.count > 0) return read_laz(file, header, *viewpoint);
   Scan scan(header.count, *viewpoint);
-  scan.later_returns = for_record_blocks(file, header.first_point, header.count, header.point_size,
-                                         [&](const std::byte* points, std::size_t first, std::size_t count) {
-                                           std::size_t later = 0;
-                                           for (std::size_t index = 0; index < count; ++index) {
-                                             later += header.decode(points + index * header.point_size, first + index, scan) ? 1 : 0;
-                                           }
-                                           return later;
-                                         });
+  scan.later_returns =
+      for_record_blocks(file, header.first_point, header.count, header.point_size,
+                        [&](const std::byte* points, std::size_t first, std::size_t count) {
+                          std::size_t later = 0;
+                          for (std::size_t index = 0; index < count; ++index) {
+                            later += header.decode(points + index * header.point_size, first + index, scan) ? 1 : 0;
+                          }
+                          return later;
+                        });
   return scan;
 }
 

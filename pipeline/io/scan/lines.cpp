@@ -16,8 +16,10 @@ namespace {
 bool is_padding(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '"'; }
 
 /// Reads the fields up to the last that matters: x, y, z and the return number. False if one is not a number.
-bool parse_line(std::string_view line, const TextLayout& layout, const std::vector<int>& roles, std::array<double, 4>& values) {
-  const fast_float::parse_options options(fast_float::chars_format::general | fast_float::chars_format::allow_leading_plus, layout.decimal_mark);
+bool parse_line(std::string_view line, const TextLayout& layout, const std::vector<int>& roles,
+                std::array<double, 4>& values) {
+  const fast_float::parse_options options(
+      fast_float::chars_format::general | fast_float::chars_format::allow_leading_plus, layout.decimal_mark);
   const char delimiter = layout.delimiter;
   const bool spaced = delimiter == ' ';
   const char *place = line.data(), *end = place + line.size();
@@ -55,7 +57,8 @@ void reserve(Scan& scan, std::size_t capacity) {
 }  // namespace
 
 LineReader::LineReader(const InputFile& file) : file_(file), buffer_(file.head(1 << 14)) {
-  if (buffer_.starts_with("\xFF\xFE") || buffer_.starts_with("\xFE\xFF")) throw Error("it is UTF-16 text; save it as UTF-8");
+  if (buffer_.starts_with("\xFF\xFE") || buffer_.starts_with("\xFE\xFF"))
+    throw Error("it is UTF-16 text; save it as UTF-8");
   if (buffer_.starts_with("\xEF\xBB\xBF")) place_ = 3;
   if (buffer_.find('\n') == std::string::npos && buffer_.find('\r') != std::string::npos) line_end_ = '\r';
 }
@@ -63,7 +66,9 @@ LineReader::LineReader(const InputFile& file) : file_(file), buffer_(file.head(1
 bool LineReader::refill() {
   const std::size_t kept = buffer_.size() - place_, from = start_ + buffer_.size();
   if (from == file_.size()) return false;
-  if (kept > limits::line_bytes) throw Error(fmt::format("a line is longer than {}; check that this is a text scan", counted(limits::line_bytes, "byte")));
+  if (kept > limits::line_bytes)
+    throw Error(
+        fmt::format("a line is longer than {}; check that this is a text scan", counted(limits::line_bytes, "byte")));
   std::copy(buffer_.end() - static_cast<std::ptrdiff_t>(kept), buffer_.end(), buffer_.begin());
   start_ += place_, place_ = 0;
   buffer_.resize(kept + std::min<std::size_t>(file_.size() - from, 2 << 20));
@@ -79,7 +84,8 @@ std::optional<std::string_view> LineReader::next_in_buffer() {
     const std::string_view line = text.substr(place_, end - place_);
     place_ = std::min(end + 1, text.size());
     // Spreadsheets write a blank row as its delimiters alone.
-    if (!std::ranges::all_of(line, [](char c) { return is_padding(c) || c == ',' || c == ';' || c == '\x1A'; })) return line;
+    if (!std::ranges::all_of(line, [](char c) { return is_padding(c) || c == ',' || c == ';' || c == '\x1A'; }))
+      return line;
   }
   return std::nullopt;
 }
@@ -127,15 +133,17 @@ std::size_t LineReader::read_points(const TextLayout& layout, std::size_t most, 
     }
     if (scan.size + lines.size() > scan.x.size()) {
       const double lines_per_byte = static_cast<double>(lines.size()) / static_cast<double>(offset() - before);
-      reserve(scan, scan.size + lines.size() + static_cast<std::size_t>(1.1 * lines_per_byte * static_cast<double>(file_.size() - offset())));
+      reserve(scan, scan.size + lines.size() +
+                        static_cast<std::size_t>(1.1 * lines_per_byte * static_cast<double>(file_.size() - offset())));
     }
     std::atomic<std::size_t> later = 0;
     parallel_blocks(lines.size(), 2048, [&](std::size_t begin, std::size_t end) {
       std::array<double, 4> values{};
       for (std::size_t index = begin; index < end; ++index) {
         if (!parse_line(lines[index], layout, roles, values)) {
-          throw Error(fmt::format("line {} ('{}') does not hold x, y and z as numbers like the lines before it; correct or remove it",
-                                  line_number(lines[index].data()), trimmed(lines[index]).substr(0, 60)));
+          throw Error(fmt::format(
+              "line {} ('{}') does not hold x, y and z as numbers like the lines before it; correct or remove it",
+              line_number(lines[index].data()), trimmed(lines[index]).substr(0, 60)));
         }
         const Vector3 point{values[0], values[1], values[2]};
         if (values[3] > 1) {

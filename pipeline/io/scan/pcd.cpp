@@ -20,14 +20,17 @@ Header read_header(LineReader& lines) {
     const std::optional<std::string_view> line = lines.next();
     if (!line || header.size() > 32) throw malformed("PCD", "its header has no DATA line");
     const std::vector<std::string_view> parts = words(*line);
-    if (!parts.empty() && !parts[0].starts_with('#')) header[lower_case(parts[0])].assign(parts.begin() + 1, parts.end());
+    if (!parts.empty() && !parts[0].starts_with('#'))
+      header[lower_case(parts[0])].assign(parts.begin() + 1, parts.end());
   }
   if (header.contains("columns")) header["fields"] = header["columns"];
   return header;
 }
 
 std::size_t point_count(Header& header) {
-  const auto number = [&](const char* key) { return header[key].size() == 1 ? std::optional(parse_count(header[key][0], "PCD")) : std::nullopt; };
+  const auto number = [&](const char* key) {
+    return header[key].size() == 1 ? std::optional(parse_count(header[key][0], "PCD")) : std::nullopt;
+  };
   const std::optional<std::size_t> points = number("points"), width = number("width");
   const double area = static_cast<double>(width.value_or(0)) * static_cast<double>(number("height").value_or(1));
   if ((!points && !width) || area > 1e18 || (points && area > 0 && area != static_cast<double>(*points))) {
@@ -39,7 +42,9 @@ std::size_t point_count(Header& header) {
 /// VIEWPOINT is the sensor in the cloud's own frame, so only its position matters. It is read in double precision.
 Vector3 recorded_viewpoint(const std::vector<std::string>& values) {
   if (values.empty()) return {};
-  const auto value = [&](int index) { return values.size() >= 3 ? parse_number(values[index]).value_or(missing) : missing; };
+  const auto value = [&](int index) {
+    return values.size() >= 3 ? parse_number(values[index]).value_or(missing) : missing;
+  };
   const Vector3 viewpoint{value(0), value(1), value(2)};
   if (!std::isfinite(norm(viewpoint))) throw malformed("PCD", "its VIEWPOINT is not a position");
   return viewpoint;
@@ -52,12 +57,15 @@ Scan read_compressed(const InputFile& file, std::size_t offset, std::size_t coun
   file.read(offset, std::as_writable_bytes(std::span(sizes)));
   const auto [packed_size, size] = sizes;
   constexpr std::size_t best_ratio = 90;
-  if (packed_size > file.size() - offset - sizeof sizes || count > size / fields[0].stride || size > best_ratio * packed_size) throw too_few_points(count);
+  if (packed_size > file.size() - offset - sizeof sizes || count > size / fields[0].stride ||
+      size > best_ratio * packed_size)
+    throw too_few_points(count);
   Buffer<std::byte> data(size);
   {
     Buffer<std::byte> packed(packed_size);
     file.read(offset + sizeof sizes, packed);
-    if (lzf_decompress(packed.data(), packed_size, data.data(), size) != size) throw malformed("PCD", "its compressed data is damaged");
+    if (lzf_decompress(packed.data(), packed_size, data.data(), size) != size)
+      throw malformed("PCD", "its compressed data is damaged");
   }
   for (std::size_t index = 0; index < fields.size(); ++index) {
     fields[index].offset *= count;
@@ -66,7 +74,9 @@ Scan read_compressed(const InputFile& file, std::size_t offset, std::size_t coun
   Scan scan(count, viewpoint);
   std::atomic<std::size_t> later = 0;
   const RecordLayout layout(fields, roles);
-  parallel_blocks(count, 1 << 16, [&](std::size_t begin, std::size_t end) { later += decode_records(data.data(), layout, begin, end, 0, scan); });
+  parallel_blocks(count, 1 << 16, [&](std::size_t begin, std::size_t end) {
+    later += decode_records(data.data(), layout, begin, end, 0, scan);
+  });
   scan.later_returns = later;
   return scan;
 }
@@ -94,19 +104,22 @@ Scan read_pcd(const InputFile& file, GivenViewpoint given) {
     fields.push_back({header["type"][index][0], parse_count(header["size"][index], "PCD"), record_size});
     repeats.push_back(parse_count(header["count"][index], "PCD"));
     record_size += fields.back().size * repeats.back();
-    if (!fields.back().valid() || repeats.back() == 0 || record_size > limits::line_bytes) throw malformed("PCD", "a field has an unknown size, type or count");
+    if (!fields.back().valid() || repeats.back() == 0 || record_size > limits::line_bytes)
+      throw malformed("PCD", "a field has an unknown size, type or count");
     text_columns.push_back(text_columns.back() + static_cast<int>(repeats.back()));
   }
   for (Field& field : fields) field.stride = record_size;
 
   const std::string encoding = header["data"].empty() ? "" : lower_case(header["data"][0]);
   if (encoding == "binary") return read_records(file, lines.offset(), count, {fields, roles}, viewpoint);
-  if (encoding == "binary_compressed") return read_compressed(file, lines.offset(), count, fields, repeats, roles, viewpoint);
+  if (encoding == "binary_compressed")
+    return read_compressed(file, lines.offset(), count, fields, repeats, roles, viewpoint);
   if (encoding != "ascii") throw malformed("PCD", "DATA is not ascii, binary or binary_compressed");
   for (int& coordinate : roles.coordinates) coordinate = text_columns[coordinate];
   if (roles.return_number >= 0) roles.return_number = text_columns[roles.return_number];
   const bool commas = lines.peek().value_or("").find(',') != std::string_view::npos;
-  const bool spaces = words(lines.peek().value_or("")).size() >= 3 && lines.peek()->find(", ") == std::string_view::npos;
+  const bool spaces =
+      words(lines.peek().value_or("")).size() >= 3 && lines.peek()->find(", ") == std::string_view::npos;
   return lines.read_scan({roles, commas && !spaces ? ',' : ' ', commas && spaces ? ',' : '.'}, count, viewpoint);
 }
 

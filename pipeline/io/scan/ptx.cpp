@@ -7,7 +7,9 @@ void read_ptx(const InputFile& file, GivenViewpoint given, const ScanSink& sink)
   LineReader lines(file);
   const auto next_vector = [&] {
     const std::vector<std::string_view> parts = words(lines.next().value_or(""));
-    const auto part = [&](int index) { return parts.size() >= 3 ? parse_number(parts[index]).value_or(missing) : missing; };
+    const auto part = [&](int index) {
+      return parts.size() >= 3 ? parse_number(parts[index]).value_or(missing) : missing;
+    };
     const Vector3 vector{part(0), part(1), part(2)};
     if (!std::isfinite(norm(vector))) throw malformed("PTX", "a station's header is incomplete");
     return vector;

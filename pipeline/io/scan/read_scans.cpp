@@ -10,9 +10,13 @@
 namespace sceneprior {
 namespace {
 
-bool among(std::initializer_list<std::string_view> names, std::string_view name) { return std::ranges::count(names, name) > 0; }
+bool among(std::initializer_list<std::string_view> names, std::string_view name) {
+  return std::ranges::count(names, name) > 0;
+}
 
-bool is_depth_image(const std::string& extension) { return among({"png", "pfm", "exr", "pgm", "tif", "tiff"}, extension); }
+bool is_depth_image(const std::string& extension) {
+  return among({"png", "pfm", "exr", "pgm", "tif", "tiff"}, extension);
+}
 
 }  // namespace
 
@@ -21,16 +25,19 @@ Error malformed(std::string_view format, std::string_view cause) {
 }
 
 Error too_few_points(std::size_t claimed) {
-  return Error(fmt::format("its header claims {}, but the file is cut short; copy it again", counted(claimed, "point")));
+  return Error(
+      fmt::format("its header claims {}, but the file is cut short; copy it again", counted(claimed, "point")));
 }
 
 FrameError one_viewpoint_for_many() {
-  return FrameError("it holds several stations, each with its own pose, so one viewpoint cannot apply; drop --viewpoint or --poses");
+  return FrameError(
+      "it holds several stations, each with its own pose, so one viewpoint cannot apply; drop --viewpoint or --poses");
 }
 
 std::size_t parse_count(std::string_view text, std::string_view format) {
   const double value = parse_number(text).value_or(-1);
-  if (!(value >= 0 && value < 1e18) || value != std::floor(value)) throw malformed(format, fmt::format("'{}' is no count", text.substr(0, 40)));
+  if (!(value >= 0 && value < 1e18) || value != std::floor(value))
+    throw malformed(format, fmt::format("'{}' is no count", text.substr(0, 40)));
   return static_cast<std::size_t>(value);
 }
 
@@ -54,9 +61,11 @@ FieldRoles FieldRoles::require(const std::vector<std::string>& names) {
 
 OptionTable ScanReadOptions::table() {
   return OptionTable()
-      .numbers("viewpoint", "X,Y,Z", viewpoint, "Where the scanner stood, in the file's coordinates (default: as recorded, else the origin)")
+      .numbers("viewpoint", "X,Y,Z", viewpoint,
+               "Where the scanner stood, in the file's coordinates (default: as recorded, else the origin)")
       .numbers("intrinsics", "FX,FY,CX,CY", intrinsics, "Read depth images, with this camera, in pixels")
-      .number("depth-scale", "S", depth_scale, {1e-9, 1e9}, "Stored values for each metre of depth, such as 1000 or 5000");
+      .number("depth-scale", "S", depth_scale, {1e-9, 1e9},
+              "Stored values for each metre of depth, such as 1000 or 5000");
 }
 
 std::optional<Vector3> ScanReadOptions::given_viewpoint() const {
@@ -76,10 +85,14 @@ void read_scans(InputFile& file, const ScanReadOptions& options, const ScanSink&
   if (extension == "e57") return read_e57(file, viewpoint, sink);
   if (is_depth_image(extension)) return sink(scan_from_depth(decode_image(file).pixels, options));
   if (!has_scan_extension(file.path(), options)) {
-    throw OtherKind("its extension is not that of a scan: pcd, ply, las, laz, e57, ptx, pts, xyz, csv, txt, asc, 3d or bin");
+    throw OtherKind(
+        "its extension is not that of a scan: pcd, ply, las, laz, e57, ptx, pts, xyz, csv, txt, asc, 3d or bin");
   }
-  const auto read = extension == "pcd" ? read_pcd : extension == "ply" ? read_ply : extension == "bin" ? read_velodyne
-                    : among({"las", "laz"}, extension) ? read_las : read_xyz;
+  const auto read = extension == "pcd"                 ? read_pcd
+                    : extension == "ply"               ? read_ply
+                    : extension == "bin"               ? read_velodyne
+                    : among({"las", "laz"}, extension) ? read_las
+                                                       : read_xyz;
   sink(read(file, viewpoint));
 }
 

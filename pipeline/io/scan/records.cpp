@@ -29,7 +29,8 @@ void read_integers(const Field& field, const std::byte* records, std::span<doubl
 }
 
 /// Most scans are plain floats seen from the origin, which need no arithmetic.
-void copy_floats(const std::byte* records, const RecordLayout& layout, std::size_t begin, std::size_t end, std::size_t shift, Scan& scan) {
+void copy_floats(const std::byte* records, const RecordLayout& layout, std::size_t begin, std::size_t end,
+                 std::size_t shift, Scan& scan) {
   const auto [x, y, z] = layout.coordinates;
   float *xs = &scan.x[shift], *ys = &scan.y[shift], *zs = &scan.z[shift];
   for (std::size_t index = begin; index < end; ++index) {
@@ -57,7 +58,8 @@ RecordLayout::RecordLayout(const std::vector<Field>& fields, FieldRoles roles) {
   if (roles.return_number >= 0) return_number = fields[roles.return_number];
 }
 
-std::size_t decode_records(const std::byte* records, const RecordLayout& layout, std::size_t begin, std::size_t end, std::size_t shift, Scan& scan) {
+std::size_t decode_records(const std::byte* records, const RecordLayout& layout, std::size_t begin, std::size_t end,
+                           std::size_t shift, Scan& scan) {
   const auto is_float = [](const Field& field) { return field.kind == 'F' && field.size == 4 && !field.big_endian; };
   const bool plain = scan.viewpoint == Vector3{} && std::ranges::all_of(layout.coordinates, is_float);
   if (plain) copy_floats(records, layout, begin, end, shift, scan);
@@ -66,10 +68,13 @@ std::size_t decode_records(const std::byte* records, const RecordLayout& layout,
   std::size_t later = 0;
   for (std::size_t first = begin; first < end; first += batch) {
     const std::size_t count = std::min(batch, end - first);
-    const auto read = [&](const Field& field, int into) { field.read(records + first * field.stride, {values[into].data(), count}); };
+    const auto read = [&](const Field& field, int into) {
+      field.read(records + first * field.stride, {values[into].data(), count});
+    };
     if (!plain) {
       for (int axis = 0; axis < 3; ++axis) read(layout.coordinates[axis], axis);
-      for (std::size_t index = 0; index < count; ++index) scan.set(shift + first + index, {values[0][index], values[1][index], values[2][index]});
+      for (std::size_t index = 0; index < count; ++index)
+        scan.set(shift + first + index, {values[0][index], values[1][index], values[2][index]});
     }
     if (!layout.return_number) continue;
     read(*layout.return_number, 0);
@@ -99,13 +104,15 @@ std::size_t for_record_blocks(const InputFile& file, std::size_t offset, std::si
   return later;
 }
 
-Scan read_records(const InputFile& file, std::size_t offset, std::size_t count, const RecordLayout& layout, Vector3 viewpoint) {
+Scan read_records(const InputFile& file, std::size_t offset, std::size_t count, const RecordLayout& layout,
+                  Vector3 viewpoint) {
   const std::size_t size = layout.coordinates[0].stride;
   check_room(file, offset, count, size);
   Scan scan(count, viewpoint);
-  scan.later_returns = for_record_blocks(file, offset, count, size, [&](const std::byte* records, std::size_t first, std::size_t here) {
-    return decode_records(records, layout, 0, here, first, scan);
-  });
+  scan.later_returns =
+      for_record_blocks(file, offset, count, size, [&](const std::byte* records, std::size_t first, std::size_t here) {
+        return decode_records(records, layout, 0, here, first, scan);
+      });
   return scan;
 }
 

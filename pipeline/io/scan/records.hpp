@@ -13,7 +13,10 @@ struct Field {
   std::size_t offset = 0, stride = 0;
   bool big_endian = false;
 
-  bool valid() const { return size == 4 || size == 8 ? kind == 'I' || kind == 'U' || kind == 'F' : (size == 1 || size == 2) && (kind == 'I' || kind == 'U'); }
+  bool valid() const {
+    return size == 4 || size == 8 ? kind == 'I' || kind == 'U' || kind == 'F'
+                                  : (size == 1 || size == 2) && (kind == 'I' || kind == 'U');
+  }
   void read(const std::byte* records, std::span<double> values) const;
 };
 
@@ -26,7 +29,8 @@ struct RecordLayout {
 
 /// Decodes the records `begin` to `end` of memory into the same places of a scan, shifted by `shift`. Returns how
 /// many were later returns.
-std::size_t decode_records(const std::byte* records, const RecordLayout& layout, std::size_t begin, std::size_t end, std::size_t shift, Scan& scan);
+std::size_t decode_records(const std::byte* records, const RecordLayout& layout, std::size_t begin, std::size_t end,
+                           std::size_t shift, Scan& scan);
 
 /// Reads `count` records of `size` bytes a block at a time, on all threads. `decode(records, first, count)` returns
 /// how many were later returns, and this returns their sum.
@@ -36,6 +40,7 @@ std::size_t for_record_blocks(const InputFile& file, std::size_t offset, std::si
 /// Throws `too_few_points` before any memory is set aside.
 void check_room(const InputFile& file, std::size_t offset, std::size_t count, std::size_t size);
 
-Scan read_records(const InputFile& file, std::size_t offset, std::size_t count, const RecordLayout& layout, Vector3 viewpoint);
+Scan read_records(const InputFile& file, std::size_t offset, std::size_t count, const RecordLayout& layout,
+                  Vector3 viewpoint);
 
 }  // namespace sceneprior

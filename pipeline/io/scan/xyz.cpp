@@ -9,28 +9,35 @@ namespace {
 
 std::vector<std::string> cells_of(std::string_view line, char delimiter) {
   std::vector<std::string> cells;
-  for (const std::string_view cell : delimiter == ' ' ? words(line) : split(line, delimiter)) std::erase(cells.emplace_back(cell), '"');
+  for (const std::string_view cell : delimiter == ' ' ? words(line) : split(line, delimiter))
+    std::erase(cells.emplace_back(cell), '"');
   return cells;
 }
 
 /// The layout under which a line holds a point, with the columns named by the last of `above` that names any.
 std::optional<TextLayout> layout_of(std::string_view line, const std::vector<std::string>& above, bool& named) {
-  for (const auto& [delimiter, decimal_mark] : {std::pair(';', '.'), {';', ','}, {'\t', '.'}, {'\t', ','}, {' ', '.'}, {',', '.'}, {' ', ','}}) {
+  for (const auto& [delimiter, decimal_mark] :
+       {std::pair(';', '.'), {';', ','}, {'\t', '.'}, {'\t', ','}, {' ', '.'}, {',', '.'}, {' ', ','}}) {
     std::optional<FieldRoles> roles;
     for (auto header = above.rbegin(); header != above.rend() && !roles; ++header) {
-      const std::string_view names = std::string_view(*header).substr(std::min(header->find_first_not_of("#/ "), header->size()));
+      const std::string_view names =
+          std::string_view(*header).substr(std::min(header->find_first_not_of("#/ "), header->size()));
       roles = FieldRoles::find(cells_of(names, delimiter));
     }
     const TextLayout layout{roles.value_or(FieldRoles()), delimiter, decimal_mark};
     const std::vector<std::string> cells = cells_of(line, delimiter);
-    const auto is_number = [&](std::size_t column) { return column < cells.size() && parse_number(cells[column], layout.decimal_mark); };
+    const auto is_number = [&](std::size_t column) {
+      return column < cells.size() && parse_number(cells[column], layout.decimal_mark);
+    };
     named = roles.has_value();
     if (std::ranges::all_of(layout.roles.coordinates, is_number)) return layout;
   }
   return std::nullopt;
 }
 
-bool is_count(std::string_view line) { return words(line).size() == 1 && trimmed(line).find_first_not_of("0123456789") == std::string_view::npos; }
+bool is_count(std::string_view line) {
+  return words(line).size() == 1 && trimmed(line).find_first_not_of("0123456789") == std::string_view::npos;
+}
 
 }  // namespace
 
@@ -41,23 +48,28 @@ Scan read_xyz(const InputFile& file, GivenViewpoint viewpoint) {
   std::vector<std::string> above;
   std::optional<TextLayout> layout;
   bool named = false;
-  while (above.size() < 50 && lines.peek() && !(layout = layout_of(*lines.peek(), above, named))) above.emplace_back(*lines.next());
+  while (above.size() < 50 && lines.peek() && !(layout = layout_of(*lines.peek(), above, named)))
+    above.emplace_back(*lines.next());
   if (!layout) {
-    constexpr const char* cause = "no line near its start holds x, y and z; name the columns in a header, or put them first";
+    constexpr const char* cause =
+        "no line near its start holds x, y and z; name the columns in a header, or put them first";
     if (general) throw OtherKind(cause);
     throw Error(cause);
   }
   // A point such as "0;0;0" does not show the decimal mark, but the lines after it do.
-  if (const std::string head = file.head(lines.offset() + 4096).substr(lines.offset()); layout->delimiter != ',' && std::ranges::count(head, ',') > std::ranges::count(head, '.')) {
+  if (const std::string head = file.head(lines.offset() + 4096).substr(lines.offset());
+      layout->delimiter != ',' && std::ranges::count(head, ',') > std::ranges::count(head, '.')) {
     layout->decimal_mark = ',';
   }
   if (general) {
     // Datasets keep poses, times and calibration in such files, too.
     const std::vector<std::string> first = cells_of(*lines.peek(), layout->delimiter);
     const std::vector<std::string> header = cells_of(above.empty() ? "" : lower_case(above.back()), layout->delimiter);
-    const bool unknown_header = !named && header.size() >= std::max<std::size_t>(3, first.size()) && header.size() <= first.size() + 1;
+    const bool unknown_header =
+        !named && header.size() >= std::max<std::size_t>(3, first.size()) && header.size() <= first.size() + 1;
     const bool poses = std::ranges::count(header, "file") > 0 || (!named && first.size() > 10);
-    if (unknown_header || poses) throw OtherKind("its columns are not those of points; name them x, y and z in a header");
+    if (unknown_header || poses)
+      throw OtherKind("its columns are not those of points; name them x, y and z in a header");
   }
 
   Scan scan(0, viewpoint.value_or(Vector3{}));
@@ -66,7 +78,8 @@ Scan read_xyz(const InputFile& file, GivenViewpoint viewpoint) {
     if (lines.read_points(*layout, limits::points, scan) < claimed) throw too_few_points(claimed);
     const std::optional<std::string_view> line = lines.next();
     if (!line) return scan;
-    if (!is_count(*line)) throw Error("'" + std::string(trimmed(*line)) + "' stands among its points; correct or remove that line");
+    if (!is_count(*line))
+      throw Error("'" + std::string(trimmed(*line)) + "' stands among its points; correct or remove that line");
     claimed = parse_count(*line, "PTS");
   }
 }

@@ -13,7 +13,8 @@ namespace {
 /// Walks over the rows of RFC 4180 text, with any line ends.
 class RowCursor {
  public:
-  RowCursor(std::string& text, char delimiter) : begin_(text.data()), place_(begin_), end_(begin_ + text.size()), delimiter_(delimiter) {}
+  RowCursor(std::string& text, char delimiter)
+      : begin_(text.data()), place_(begin_), end_(begin_ + text.size()), delimiter_(delimiter) {}
 
   bool done() const { return place_ == end_; }
   std::size_t offset() const { return place_ - begin_; }
@@ -32,6 +33,7 @@ class RowCursor {
       } else {
         start = place_;
       }
+      if (stop == nullptr) place_ = end_of_plain(place_);
       for (; place_ < end_ && *place_ != delimiter_ && *place_ != '\n' && *place_ != '\r'; ++place_) {
         if (Unquote && stop != nullptr && *place_ != ' ') *stop++ = *place_;
       }
@@ -47,6 +49,12 @@ class RowCursor {
   }
 
  private:
+  /// Stops at or before the end of an unquoted cell; the string's closing zero stops it too.
+  char* end_of_plain(char* place) const {
+    for (const char delimiter = delimiter_; *place != delimiter && static_cast<unsigned char>(*place) > '\r';) ++place;
+    return place;
+  }
+
   template <bool Unquote>
   char* quoted(char* start) {
     char* out = start;
@@ -65,7 +73,22 @@ class RowCursor {
   bool open_ = false;
 };
 
-bool is_empty(std::string_view cell) { return trimmed(cell).empty() || cell == "\x1A"; }
+/// Old editors end a file with a control character.
+bool is_empty(std::string_view cell) {
+  return std::ranges::all_of(cell, [](unsigned char c) { return c <= ' '; });
+}
+
+std::size_t count_lines(std::string_view text) {
+  // In runs of a fixed length, which the compiler turns into vector code.
+  constexpr std::size_t run = 128;
+  std::size_t count = 0;
+  for (; text.size() >= run; text.remove_prefix(run)) {
+    unsigned char here = 0;
+    for (std::size_t index = 0; index < run; ++index) here += text[index] == '\n' ? 1 : 0;
+    count += here;
+  }
+  return count + std::ranges::count(text, '\n');
+}
 
 /// Decides by the numbers in the first rows. "1,234" alone proves nothing, except between semicolons.
 char find_decimal_mark(const Table& sample, char delimiter) {
@@ -95,13 +118,17 @@ TableReader::TableReader(const std::string& path, TableOptions options, const Kn
       options_(std::move(options)),
       stamp_(stamp_of(path)),
       file_(std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rb"), std::fclose) {
-  if (!file_) throw Error(fmt::format("{}: cannot be read ({}); check the path and its permissions", path_, std::strerror(errno)));
+  if (!file_)
+    throw Error(
+        fmt::format("{}: cannot be read ({}); check the path and its permissions", path_, std::strerror(errno)));
   fill(1 << 18);
   if (pending_.starts_with("\xEF\xBB\xBF")) pending_.erase(0, 3);
-  if (pending_.starts_with("\xFF\xFE") || pending_.starts_with("\xFE\xFF")) throw Error(path_ + ": it is UTF-16 text; save it as CSV UTF-8");
+  if (pending_.starts_with("\xFF\xFE") || pending_.starts_with("\xFE\xFF"))
+    throw Error(path_ + ": it is UTF-16 text; save it as CSV UTF-8");
   if (pending_.find('\0') != std::string::npos) throw Error(path_ + ": it is not text; save the table as CSV UTF-8");
   std::vector<std::string> renamed;
-  for (const std::string& assignment : options_.columns) renamed.push_back(column_key(split_assignment(assignment, "column").second));
+  for (const std::string& assignment : options_.columns)
+    renamed.push_back(column_key(split_assignment(assignment, "column").second));
   find_header([&](std::string_view key) { return known(key) || std::ranges::count(renamed, key) > 0; });
 
   if (options_.decimal == DecimalMark::automatic) {
@@ -120,9 +147,11 @@ void TableReader::fill(std::size_t bytes) {
   if (ended_ || held >= bytes) return;
   pending_.resize(bytes);
   pending_.resize(held + std::fread(&pending_[held], 1, bytes - held, file_.get()));
-  if (std::ferror(file_.get()) != 0) throw Error(fmt::format("{}: cannot be read ({}); check the path", path_, std::strerror(errno)));
+  if (std::ferror(file_.get()) != 0)
+    throw Error(fmt::format("{}: cannot be read ({}); check the path", path_, std::strerror(errno)));
   ended_ = pending_.size() < bytes;
-  if (ended_ && stamp_.bytes > 0 && stamp_of(path_) != stamp_) throw Error(path_ + ": it changed while it was read; try again when nothing is writing to it");
+  if (ended_ && stamp_.bytes > 0 && stamp_of(path_) != stamp_)
+    throw Error(path_ + ": it changed while it was read; try again when nothing is writing to it");
 }
 
 void TableReader::find_header(const KnownColumn& known) {
@@ -131,7 +160,9 @@ void TableReader::find_header(const KnownColumn& known) {
     std::vector<std::string> names;
   };
   // The most known names win, then the most cells: so a row is split by its true delimiter, and a title loses.
-  const auto merit = [](const Candidate& row) { return std::pair(row.known, row.known > 0 || row.row == 0 ? row.names.size() : 0); };
+  const auto merit = [](const Candidate& row) {
+    return std::pair(row.known, row.known > 0 || row.row == 0 ? row.names.size() : 0);
+  };
   Candidate best;
   for (const char delimiter : {',', ';', '\t', '|'}) {
     std::string text = pending_;
@@ -141,7 +172,8 @@ void TableReader::find_header(const KnownColumn& known) {
       cursor.next<true>([&](std::string_view cell) { candidate.names.emplace_back(trimmed(cell)); });
       if (std::ranges::all_of(candidate.names, is_empty)) continue;
       ++row;
-      candidate.known = std::ranges::count_if(candidate.names, [&](const std::string& name) { return known(column_key(name)); });
+      candidate.known =
+          std::ranges::count_if(candidate.names, [&](const std::string& name) { return known(column_key(name)); });
       candidate.offset = cursor.offset(), candidate.lines = cursor.lines();
       const bool found = candidate.known > 0 && candidate.names.size() > 1;
       if (merit(candidate) > merit(best)) best = std::move(candidate), delimiter_ = delimiter;
@@ -160,12 +192,13 @@ std::optional<TableReader::Block> TableReader::next(std::size_t bytes) {
     fill(wanted);
     if (pending_.empty()) return std::nullopt;
     std::size_t length = pending_.rfind('\n') + 1;
-    auto lines = static_cast<std::size_t>(std::ranges::count(pending_, '\n'));
+    auto lines = count_lines(pending_);
     if (ended_) {
       length = pending_.size();
     } else if (length == 0 || pending_.find('"') != std::string::npos) {
       RowCursor cursor(pending_, delimiter_);
-      for (length = lines = 0; !cursor.done() && cursor.next<false>([](std::string_view) {});) length = cursor.offset(), lines = cursor.lines();
+      for (length = lines = 0; !cursor.done() && cursor.next<false>([](std::string_view) {});)
+        length = cursor.offset(), lines = cursor.lines();
     }
     if (length > 0) {
       Block block{std::make_shared<std::string>(std::move(pending_)), line_};
@@ -175,7 +208,8 @@ std::optional<TableReader::Block> TableReader::next(std::size_t bytes) {
       return block;
     }
     if (pending_.size() > limits::line_bytes) {
-      throw Error(fmt::format("{}, row {}: it is longer than {}; look for a quote that is not closed", path_, line_, counted(limits::line_bytes, "byte")));
+      throw Error(fmt::format("{}, row {}: it is longer than {}; look for a quote that is not closed", path_, line_,
+                              counted(limits::line_bytes, "byte")));
     }
   }
 }
@@ -183,8 +217,9 @@ std::optional<TableReader::Block> TableReader::next(std::size_t bytes) {
 Table TableReader::split(const Block& block) const {
   Table table{.source = path_, .decimal_mark = decimal_mark_};
   std::vector<std::vector<std::string_view>> cells(names_.size());
-  const auto expected = static_cast<std::size_t>(std::ranges::count(*block.text, '\n')) + 1;
-  for (std::vector<std::string_view>& column : cells) column.reserve(std::min(expected, block.text->size() / cells.size()));
+  const auto expected = count_lines(*block.text) + 1;
+  for (std::vector<std::string_view>& column : cells)
+    column.reserve(std::min(expected, block.text->size() / cells.size()));
   for (RowCursor cursor(*block.text, delimiter_); !cursor.done();) {
     const std::size_t line = block.first_line + cursor.lines();
     std::size_t count = 0;
@@ -195,16 +230,21 @@ Table TableReader::split(const Block& block) const {
       blank = blank && is_empty(cell);
       ++count;
     });
-    if (cursor.quote_left_open()) throw Error(fmt::format("{}, row {}: a quote is never closed; close or remove it", path_, line));
+    if (cursor.quote_left_open())
+      throw Error(fmt::format("{}, row {}: a quote is never closed; close or remove it", path_, line));
     if (overflows) {
-      throw Error(fmt::format("{}, row {}: it has {} cells, and the header has {}; quote any cell that holds the delimiter, such as a decimal comma",
-                              path_, line, count, cells.size()));
+      throw Error(
+          fmt::format("{}, row {}: it has {} cells, and the header has {}; quote any cell that holds the delimiter, "
+                      "such as a decimal comma",
+                      path_, line, count, cells.size()));
     }
     if (!blank) table.lines.push_back(line);
     // Spreadsheets may leave out the empty cells at the end of a row.
-    if (blank || count < cells.size()) std::ranges::for_each(cells, [&](auto& column) { column.resize(table.lines.size()); });
+    if (blank || count < cells.size())
+      std::ranges::for_each(cells, [&](auto& column) { column.resize(table.lines.size()); });
   }
-  for (std::size_t column = 0; column < cells.size(); ++column) table.columns.emplace_back(names_[column], std::move(cells[column]), block.text);
+  for (std::size_t column = 0; column < cells.size(); ++column)
+    table.columns.emplace_back(names_[column], std::move(cells[column]), block.text);
   return table;
 }
 
@@ -215,7 +255,8 @@ Table read_table(const std::string& path, const TableOptions& options, const Kno
   std::optional<TableReader::Block> whole = reader.next(1 << 22);
   if (!whole) return reader.header();
   while (const std::optional<TableReader::Block> block = reader.next(1 << 22)) {
-    if (block->first_line > limits::rows_in_memory) throw Error(fmt::format("{}: it has more than {}; split it", path, counted(limits::rows_in_memory, "row")));
+    if (block->first_line > limits::rows_in_memory)
+      throw Error(fmt::format("{}: it has more than {}; split it", path, counted(limits::rows_in_memory, "row")));
     *whole->text += *block->text;
   }
   return reader.parse(*whole);

@@ -51,7 +51,9 @@ nb::object to_array(const Numbers& values, std::vector<std::size_t> shape = {});
 nb::dict to_columns(const Table& table);
 Table from_columns(const nb::dict& columns);
 
-inline std::span<const std::byte> bytes_of(const nb::bytes& bytes) { return {static_cast<const std::byte*>(bytes.data()), bytes.size()}; }
+inline std::span<const std::byte> bytes_of(const nb::bytes& bytes) {
+  return {static_cast<const std::byte*>(bytes.data()), bytes.size()};
+}
 inline nb::bytes to_bytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 
 void bind_priors(nb::module_& module);

@@ -14,14 +14,21 @@ using Array = nb::ndarray<nb::ro, nb::device::cpu>;
 
 /// Rows may lie anywhere; the package sees to it that each is contiguous, and of one of these types.
 Pixels pixels_of(const Array& array) {
-  const SampleType type = array.dtype() == nb::dtype<std::uint8_t>() ? SampleType::uint8 : array.dtype() == nb::dtype<std::uint16_t>() ? SampleType::uint16 : SampleType::float32;
-  return {static_cast<const std::byte*>(array.data()), static_cast<int>(array.shape(1)), static_cast<int>(array.shape(0)),
-          array.ndim() == 3 ? static_cast<int>(array.shape(2)) : 1, type, array.stride(0) * sample_bytes(type)};
+  const SampleType type = array.dtype() == nb::dtype<std::uint8_t>()    ? SampleType::uint8
+                          : array.dtype() == nb::dtype<std::uint16_t>() ? SampleType::uint16
+                                                                        : SampleType::float32;
+  return {static_cast<const std::byte*>(array.data()),
+          static_cast<int>(array.shape(1)),
+          static_cast<int>(array.shape(0)),
+          array.ndim() == 3 ? static_cast<int>(array.shape(2)) : 1,
+          type,
+          array.stride(0) * sample_bytes(type)};
 }
 
 std::uint64_t hash_of(const Pixels& pixels) {
   std::uint64_t hash = 0;
-  for (int y = 0; y < pixels.height; ++y) hash = sceneprior::hash_of({pixels.at(0, y), static_cast<std::size_t>(pixels.width * pixels.pixel_bytes())}, hash);
+  for (int y = 0; y < pixels.height; ++y)
+    hash = sceneprior::hash_of({pixels.at(0, y), static_cast<std::size_t>(pixels.width * pixels.pixel_bytes())}, hash);
   return hash;
 }
 
@@ -31,7 +38,8 @@ Scan scan_of(const Array& array, Vector3 viewpoint) {
   const std::ptrdiff_t down = array.stride(0), across = array.stride(1);
   parallel_blocks(scan.size, 1 << 16, [&](std::size_t begin, std::size_t end) {
     const Number* point = static_cast<const Number*>(array.data()) + static_cast<std::ptrdiff_t>(begin) * down;
-    for (std::size_t index = begin; index < end; ++index, point += down) scan.set(index, {point[0], point[across], point[2 * across]});
+    for (std::size_t index = begin; index < end; ++index, point += down)
+      scan.set(index, {point[0], point[across], point[2 * across]});
   });
   return scan;
 }
@@ -45,7 +53,8 @@ class Run {
     tally_ = measurement_->prepare();
   }
 
-  Measured measure_paths(const std::vector<nb::object>& paths, const std::string& output, const nb::callable& progress) {
+  Measured measure_paths(const std::vector<nb::object>& paths, const std::string& output,
+                         const nb::callable& progress) {
     const std::vector<std::string> names = names_of(paths);
     return released(threads_, [&] { return measure(*measurement_, names, output, reporting_to(progress)); });
   }
@@ -60,14 +69,16 @@ class Run {
     return nb::make_tuple(files, to_text(list.common_folder));
   }
 
-  void add_files(const std::vector<std::pair<nb::object, bool>>& files, nb::handle common_folder, nb::handle working_folder) {
+  void add_files(const std::vector<std::pair<nb::object, bool>>& files, nb::handle common_folder,
+                 nb::handle working_folder) {
     FileList list{{}, from_text(common_folder), from_text(working_folder)};
     for (const auto& [path, named] : files) list.files.push_back({from_text(path), named});
     other_files_ += released(threads_, [&] { return measure_files(*measurement_, list, tally_); });
   }
 
   void add_arrays(const std::vector<Array>& arrays) {
-    if (measurement_->dataset.shards > 1 || !scans_.poses_file.empty()) throw UsageError("shard and poses are for files, not for arrays");
+    if (measurement_->dataset.shards > 1 || !scans_.poses_file.empty())
+      throw UsageError("shard and poses are for files, not for arrays");
     const std::size_t first = std::exchange(arrays_seen_, arrays_seen_ + arrays.size());
     std::mutex mutex;
     run_released(threads_, [&] {
@@ -81,7 +92,9 @@ class Run {
   }
 
   /// What has been added so far, for another process: the tally, and the number of files of other kinds.
-  std::pair<nb::bytes, std::size_t> part() const { return {to_bytes(released(threads_, [&] { return encode_tally(tally_); })), other_files_}; }
+  std::pair<nb::bytes, std::size_t> part() const {
+    return {to_bytes(released(threads_, [&] { return encode_tally(tally_); })), other_files_};
+  }
 
   void add_part(const std::pair<nb::bytes, std::size_t>& part) {
     run_released(threads_, [&, bytes = bytes_of(part.first)] { tally_.add(decode_tally(bytes)); });
@@ -89,7 +102,8 @@ class Run {
   }
 
   Measured finished() {
-    return released(threads_, [&] { return Measured{finish(std::move(tally_), measurement_->dataset.smoothing), other_files_}; });
+    return released(threads_,
+                    [&] { return Measured{finish(std::move(tally_), measurement_->dataset.smoothing), other_files_}; });
   }
 
   /// The options as they stand after the preset, for another process.
@@ -121,14 +135,16 @@ class Run {
   std::pair<Contribution, std::uint64_t> measure_array(const Array& array, const std::string& name) const {
     if (measurement_ == &images_) {
       const Pixels pixels = pixels_of(array);
-      return {images_.measure_image(Image(pixels, images_.reading.encoding(Encoding::usual(pixels.type))), name), hash_of(pixels)};
+      return {images_.measure_image(Image(pixels, images_.reading.encoding(Encoding::usual(pixels.type))), name),
+              hash_of(pixels)};
     }
     const Vector3 viewpoint = scans_.reading.given_viewpoint().value_or(Vector3{});
-    const Scan scan = takes_depth()                          ? scan_from_depth(pixels_of(array), scans_.reading)
+    const Scan scan = takes_depth()                         ? scan_from_depth(pixels_of(array), scans_.reading)
                       : array.dtype() == nb::dtype<float>() ? scan_of<float>(array, viewpoint)
                                                             : scan_of<double>(array, viewpoint);
     std::uint64_t hash = 0;
-    for (const Buffer<float>* part : {&scan.x, &scan.y, &scan.z}) hash = sceneprior::hash_of(std::as_bytes(std::span(*part)), hash);
+    for (const Buffer<float>* part : {&scan.x, &scan.y, &scan.z})
+      hash = sceneprior::hash_of(std::as_bytes(std::span(*part)), hash);
     return {scans_.measure_scan(scan, scans_.method, name), hash};
   }
 

@@ -34,7 +34,9 @@ void run_released(int threads, const std::function<void()>& work) {
   }
 }
 
-nb::object to_text(std::string_view bytes) { return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "surrogateescape")); }
+nb::object to_text(std::string_view bytes) {
+  return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "surrogateescape"));
+}
 
 std::string from_text(nb::handle text) {
   const auto bytes = nb::steal<nb::bytes>(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogateescape"));
@@ -70,7 +72,8 @@ Table from_columns(const nb::dict& columns) {
       const auto array = std::make_shared<Array>(nb::cast<Array>(cells));
       table.columns.emplace_back(from_text(name), Numbers({array->data(), array->size()}, array));
     }
-    if (table.columns.back().size() != table.rows()) throw Error("the table's columns differ in length; give each a value for every row");
+    if (table.columns.back().size() != table.rows())
+      throw Error("the table's columns differ in length; give each a value for every row");
   }
   return table;
 }
@@ -85,12 +88,15 @@ NB_MODULE(_core, module) {
     try {
       std::rethrow_exception(thrown);
     } catch (const Error& error) {
-      const char* name = dynamic_cast<const UsageError*>(&error) != nullptr ? "UsageError" : dynamic_cast<const FrameError*>(&error) != nullptr ? "FrameError" : "Error";
+      const char* name = dynamic_cast<const UsageError*>(&error) != nullptr   ? "UsageError"
+                         : dynamic_cast<const FrameError*>(&error) != nullptr ? "FrameError"
+                                                                              : "Error";
       PyErr_SetObject(nb::module_::import_("sceneprior._errors").attr(name).ptr(), to_text(error.what()).ptr());
     }
   });
   module.def("version", software_version);
-  nb::class_<Keywords>(module, "Keywords").def(nb::init<std::string, std::vector<std::pair<std::string, std::string>>, int>());
+  nb::class_<Keywords>(module, "Keywords")
+      .def(nb::init<std::string, std::vector<std::pair<std::string, std::string>>, int>());
   bind_priors(module);
   bind_measuring(module);
   bind_trials(module);

@@ -44,7 +44,8 @@ nb::dict datasets(const Prior& prior) {
     add("inclination_probability", {"elevation", "inclination"}, prior.inclination_probability);
     add("probability", axes, prior.probability);
   }
-  add("density", axes, prior.density), add("density_low", axes, prior.density_low), add("density_high", axes, prior.density_high);
+  add("density", axes, prior.density), add("density_low", axes, prior.density_low),
+      add("density_high", axes, prior.density_high);
   return all;
 }
 
@@ -84,13 +85,16 @@ Prior merge(const std::vector<const Prior*>& priors, const Keywords& keywords) {
   return released(keywords.threads, [&] {
     Tally whole = *priors[0];
     for (std::size_t index = 1; index < priors.size(); ++index) {
-      naming("prior " + std::to_string(index) + " cannot be merged with those before it", [&] { merge_into(whole, *priors[index]); });
+      naming("prior " + std::to_string(index) + " cannot be merged with those before it",
+             [&] { merge_into(whole, *priors[index]); });
     }
     return make_prior(std::move(whole), smoothing);
   });
 }
 
-Bands bands_named(const std::string& name) { return static_cast<Bands>(OptionTable::choice_index("literature|all", name)); }
+Bands bands_named(const std::string& name) {
+  return static_cast<Bands>(OptionTable::choice_index("literature|all", name));
+}
 
 }  // namespace
 
@@ -100,16 +104,28 @@ void bind_priors(nb::module_& module) {
       .def("datasets", datasets)
       .def("sums", sums)
       .def("attributes", attributes)
-      .def("save", [](const Prior& prior, const std::string& path) { write_prior(path, prior); }, free)
+      .def(
+          "save", [](const Prior& prior, const std::string& path) { write_prior(path, prior); }, free)
       .def("encode", [](const Prior& prior) { return to_bytes(released(0, [&] { return encode_prior(prior); })); })
       .def("sources", [](const Prior& prior) { return to_columns(list_sources(prior)); })
-      .def("summarize", [](const Prior& prior, const std::string& bands) { return to_columns(released(0, [&] { return summarize(prior, bands_named(bands)); })); })
-      .def("export", [](const Prior& prior, const std::string& path, const Keywords& keywords) { export_prior(path, prior, parsed<ExportOptions>(keywords)); }, free)
+      .def("summarize",
+           [](const Prior& prior, const std::string& bands) {
+             return to_columns(released(0, [&] { return summarize(prior, bands_named(bands)); }));
+           })
+      .def(
+          "export",
+          [](const Prior& prior, const std::string& path, const Keywords& keywords) {
+            export_prior(path, prior, parsed<ExportOptions>(keywords));
+          },
+          free)
       .def("table", [](const Prior& prior, const Keywords& keywords) {
-        return to_columns(released(0, [&] { return export_table(select_for_export(prior, parsed<ExportOptions>(keywords))); }));
+        return to_columns(
+            released(0, [&] { return export_table(select_for_export(prior, parsed<ExportOptions>(keywords))); }));
       });
   module.def("load", load_prior, free);
-  module.def("decode", [](const nb::bytes& bytes) { return released(0, [data = bytes_of(bytes)] { return decode_prior(data); }); });
+  module.def("decode", [](const nb::bytes& bytes) {
+    return released(0, [data = bytes_of(bytes)] { return decode_prior(data); });
+  });
   module.def("merge", merge);
   module.def("compare", [](const Prior& first, const Prior& second, const std::string& bands) {
     return to_columns(released(0, [&] { return compare(first, second, bands_named(bands)); }));
@@ -117,7 +133,8 @@ void bind_priors(nb::module_& module) {
   module.def("shipped_priors", shipped_priors);
   module.def("installation_folder", installation_folder);
   module.def("check_replaceable_by_prior", check_replaceable_by_prior);
-  module.def("write_file", [](const std::string& path, const nb::bytes& bytes) { write_file(path, {bytes.c_str(), bytes.size()}); });
+  module.def("write_file",
+             [](const std::string& path, const nb::bytes& bytes) { write_file(path, {bytes.c_str(), bytes.size()}); });
 
   nb::class_<Distribution>(module, "Distribution")
       .def_static("read", read_distribution, free)

@@ -22,16 +22,21 @@ struct Job {
     trials = from_file ? read(from_text(source), reading) : reading.apply(from_columns(nb::borrow<nb::dict>(source)));
   }
 
-  /// The results, with what the caller needs to set them beside its rows: the rows that were kept, or the file's columns.
+  /// The results, with what the caller needs to set them beside its rows: the rows that were kept, or the file's
+  /// columns.
   nb::tuple with(const Table& results) const {
     const std::vector<double> kept(trials.lines.begin(), trials.lines.end());
-    return nb::make_tuple(to_columns(results), from_file ? to_columns(with_numbers(trials)) : reading.where.empty() ? nb::none() : to_array(kept));
+    return nb::make_tuple(to_columns(results), from_file               ? to_columns(with_numbers(trials))
+                                               : reading.where.empty() ? nb::none()
+                                                                       : to_array(kept));
   }
 
   /// Columns that hold only numbers, as numbers.
   static Table with_numbers(Table table) {
     for (Column& column : table.columns) {
-      const auto is_number = [&](std::string_view cell) { return is_blank(cell) || parse_number(cell, table.decimal_mark); };
+      const auto is_number = [&](std::string_view cell) {
+        return is_blank(cell) || parse_number(cell, table.decimal_mark);
+      };
       if (std::ranges::all_of(column.text, is_number)) column = {column.name, table.numbers(column)};
     }
     return table;
@@ -43,7 +48,8 @@ struct NoOptions {
 };
 
 nb::tuple to_tuple(const Fitted& fitted) {
-  return nb::make_tuple(to_columns(fitted.fits), to_columns(fitted.comparison), to_columns(fitted.curves), to_columns(fitted.free_prior), fitted.notes);
+  return nb::make_tuple(to_columns(fitted.fits), to_columns(fitted.comparison), to_columns(fitted.curves),
+                        to_columns(fitted.free_prior), fitted.notes);
 }
 
 }  // namespace
@@ -51,11 +57,13 @@ nb::tuple to_tuple(const Fitted& fitted) {
 void bind_trials(nb::module_& module) {
   module.def("map", [](nb::handle trials, const Distribution& prior, const Keywords& keywords) {
     const Job<InferenceOptions> job(trials, keywords, read_cues);
-    return job.with(released(keywords.threads, [&] { return Inference(prior, job.trials, job.options).estimate(job.trials); }));
+    return job.with(
+        released(keywords.threads, [&] { return Inference(prior, job.trials, job.options).estimate(job.trials); }));
   });
   module.def(
       "posterior",
-      [](const nb::dict& trial, const Distribution& prior, const std::optional<Distribution>& likelihood, const Keywords& keywords) {
+      [](const nb::dict& trial, const Distribution& prior, const std::optional<Distribution>& likelihood,
+         const Keywords& keywords) {
         const Job<InferenceOptions> job(trial, keywords, read_cues);
         const auto [grid, estimates] = released(keywords.threads, [&] {
           const Inference inference(prior, job.trials, job.options, likelihood);
@@ -67,10 +75,12 @@ void bind_trials(nb::module_& module) {
 
   nb::class_<Attribute>(module, "Attribute")
       .def_static("parse", parse_attribute)
-      .def_static("of_density", [](const std::string& name, const Distribution& density) { return Attribute{name, {}, density}; });
+      .def_static("of_density",
+                  [](const std::string& name, const Distribution& density) { return Attribute{name, {}, density}; });
   module.def(
       "choose",
-      [](nb::handle rows, const std::optional<Distribution>& prior, const std::vector<Attribute>& attributes, const Keywords& keywords) {
+      [](nb::handle rows, const std::optional<Distribution>& prior, const std::vector<Attribute>& attributes,
+         const Keywords& keywords) {
         const Job<NoOptions> job(rows, keywords, read_interpretations);
         return job.with(released(keywords.threads, [&] { return choose(job.trials, prior, attributes); }));
       },
@@ -81,10 +91,11 @@ void bind_trials(nb::module_& module) {
     keywords.apply(options.table());
     return to_columns(released(keywords.threads, [&] { return predict(prior, options); }));
   });
-  module.def("fit", [](nb::handle trials, const std::vector<Distribution>& priors, bool free_prior, const Keywords& keywords) {
-    const Job<FitOptions> job(trials, keywords, read_responses);
-    return to_tuple(released(keywords.threads, [&] { return fit(job.trials, priors, free_prior, job.options); }));
-  });
+  module.def(
+      "fit", [](nb::handle trials, const std::vector<Distribution>& priors, bool free_prior, const Keywords& keywords) {
+        const Job<FitOptions> job(trials, keywords, read_responses);
+        return to_tuple(released(keywords.threads, [&] { return fit(job.trials, priors, free_prior, job.options); }));
+      });
   module.def("fit_cues", [](nb::handle trials, const Keywords& keywords) {
     const Job<CueFitOptions> job(trials, keywords, read_responses);
     return to_tuple(released(keywords.threads, [&] { return fit_cues(job.trials, job.options); }));

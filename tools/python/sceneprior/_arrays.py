@@ -16,7 +16,11 @@ SMALL_BYTES = 1 << 21
 
 def as_pixels(source: Any) -> Array:
     array = np.asarray(source)
-    if array.size == 0 or array.dtype.kind not in "fiub" or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in CHANNELS)):
+    if (
+        array.size == 0
+        or array.dtype.kind not in "fiub"
+        or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in CHANNELS))
+    ):
         raise UsageError(f"an image is numbers of shape (height, width) or (height, width, 1 to 4), not {array.shape}")
     keeps_type = array.dtype.kind == "u" and array.dtype.itemsize <= 2
     dtype = array.dtype.newbyteorder("=") if keeps_type else np.dtype(np.float32)
@@ -45,7 +49,9 @@ def as_points(source: Any) -> Array:
     if array.dtype.names and {"x", "y", "z"} <= set(array.dtype.names):
         array = np.stack([array[axis] for axis in "xyz"], -1)
     if array.ndim not in (2, 3) or not 3 <= array.shape[-1] <= 16 or array.dtype.kind not in "fiu":
-        raise UsageError(f"a scan is numbers of shape (points, 3 or more), not {array.shape}; a depth image needs intrinsics=")
+        raise UsageError(
+            f"a scan is numbers of shape (points, 3 or more), not {array.shape}; a depth image needs intrinsics="
+        )
     return np.require(array.reshape(-1, array.shape[-1]), np.float32 if array.dtype == np.float32 else np.float64, "A")
 
 

@@ -39,7 +39,9 @@ def keywords(options: Mapping[str, Any]) -> _core.Keywords:
     preset, threads = _text(given.pop("preset", "")), given.pop("threads", 0)
     if not isinstance(threads, int | np.integer) or threads < 0:
         raise UsageError(f"threads={threads!r}: give a whole number, or None for all cores")
-    return _core.Keywords(preset, [(name, text) for name, value in given.items() for text in _values(name, value)], int(threads))
+    return _core.Keywords(
+        preset, [(name, text) for name, value in given.items() for text in _values(name, value)], int(threads)
+    )
 
 
 def columns(table: Any) -> dict[str, Any]:

@@ -23,7 +23,9 @@ def _start(kind: str, options: Options) -> _core.Run:
     return _core.Run(kind, _core.Keywords("", options, 1))
 
 
-def measure_part(kind: str, options: Options, files: list[tuple[str, bool]], common_folder: str, working_folder: str) -> Part:
+def measure_part(
+    kind: str, options: Options, files: list[tuple[str, bool]], common_folder: str, working_folder: str
+) -> Part:
     run = _start(kind, options)
     run.add_files(files, common_folder, working_folder)
     return run.part()
@@ -52,7 +54,10 @@ def add_files(run: _core.Run, kind: str, paths: list[str], client: Client, repor
     # Futures are let go as they finish, so that the cluster can drop each part once it has been merged.
     leaves = as_completed(level)
     while len(level) > FAN_IN:
-        level = [client.submit(merge_parts, kind, options, *level[start : start + FAN_IN], pure=False) for start in range(0, len(level), FAN_IN)]
+        level = [
+            client.submit(merge_parts, kind, options, *level[start : start + FAN_IN], pure=False)
+            for start in range(0, len(level), FAN_IN)
+        ]
     try:
         for count, leaf in enumerate(leaves, 1):
             if leaf.status == "error":

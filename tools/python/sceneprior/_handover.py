@@ -50,7 +50,10 @@ def _measure_on_cluster(invocation: Invocation) -> int:
     for message in measured.skipped():
         print(f"sceneprior: {message}", file=sys.stderr)
     if not invocation.quiet:
-        print(f"{measured.summary()}wrote         {invocation.output} in {time.monotonic() - start:.2f} s", file=sys.stderr)
+        print(
+            f"{measured.summary()}wrote         {invocation.output} in {time.monotonic() - start:.2f} s",
+            file=sys.stderr,
+        )
     return SOME_SKIPPED if measured.skipped() and not run.skips_bad() else DONE
 
 

@@ -28,7 +28,9 @@ def _is_path(source: Any) -> bool:
 
 
 def _add_arrays(run: _core.Run, kind: str, sources: Iterator[Any], total: int, report: Progress) -> None:
-    prepare = _arrays.as_pixels if kind == "orientation" else _arrays.as_depth if run.takes_depth() else _arrays.as_points
+    prepare = (
+        _arrays.as_pixels if kind == "orientation" else _arrays.as_depth if run.takes_depth() else _arrays.as_points
+    )
     done = 0
     for are_paths, group in itertools.groupby(sources, _is_path):
         if are_paths:
@@ -39,9 +41,13 @@ def _add_arrays(run: _core.Run, kind: str, sources: Iterator[Any], total: int, r
             report(done := done + len(batch), total)
 
 
-def measure(run: _core.Run, kind: str, sources: Sources, output: str, client: Client | None, report: Progress) -> _core.Measured:
+def measure(
+    run: _core.Run, kind: str, sources: Sources, output: str, client: Client | None, report: Progress
+) -> _core.Measured:
     are_points = kind != "orientation" and not run.takes_depth()
-    single = _is_path(sources) or (isinstance(sources, np.ndarray) and sources.dtype.kind not in "OU" and _arrays.is_one(sources, are_points))
+    single = _is_path(sources) or (
+        isinstance(sources, np.ndarray) and sources.dtype.kind not in "OU" and _arrays.is_one(sources, are_points)
+    )
     items: Any = [sources] if single else sources
     total = len(items) if isinstance(items, list | tuple | np.ndarray) else 0
     # Paths are gathered first, so that any number of them get the program's own runner with its checkpoints.
@@ -49,7 +55,9 @@ def measure(run: _core.Run, kind: str, sources: Sources, output: str, client: Cl
     for item in rest:
         if not _is_path(item):
             if client is not None:
-                raise UsageError("client= spreads files over workers; measure arrays where they are, and merge the priors")
+                raise UsageError(
+                    "client= spreads files over workers; measure arrays where they are, and merge the priors"
+                )
             _core.check_replaceable_by_prior(output)
             _add_arrays(run, kind, itertools.chain(paths, [item], rest), total, report)
             break
@@ -65,7 +73,14 @@ def measure(run: _core.Run, kind: str, sources: Sources, output: str, client: Cl
     return measured
 
 
-def _prior(kind: str, sources: Sources, output: PathLike | None, client: Client | None, progress: bool | Progress | None, options: dict[str, Any]) -> Prior:
+def _prior(
+    kind: str,
+    sources: Sources,
+    output: PathLike | None,
+    client: Client | None,
+    progress: bool | Progress | None,
+    options: dict[str, Any],
+) -> Prior:
     run = _core.Run(kind, keywords(options))
     with reporting(progress) as report:
         measured = measure(run, kind, sources, os.fspath(output or ""), client, report)
@@ -74,7 +89,14 @@ def _prior(kind: str, sources: Sources, output: PathLike | None, client: Client 
     return Prior(measured.prior, Path(output).stem if output else "measured")
 
 
-def measure_orientation(sources: Sources, *, output: PathLike | None = None, client: Client | None = None, progress: bool | Progress | None = None, **options: Any) -> Prior:
+def measure_orientation(
+    sources: Sources,
+    *,
+    output: PathLike | None = None,
+    client: Client | None = None,
+    progress: bool | Progress | None = None,
+    **options: Any,
+) -> Prior:
     """Measures an edge-orientation prior.
 
     Args:
@@ -90,7 +112,14 @@ def measure_orientation(sources: Sources, *, output: PathLike | None = None, cli
     return _prior("orientation", sources, output, client, progress, options)
 
 
-def measure_slant_tilt(sources: Sources, *, output: PathLike | None = None, client: Client | None = None, progress: bool | Progress | None = None, **options: Any) -> Prior:
+def measure_slant_tilt(
+    sources: Sources,
+    *,
+    output: PathLike | None = None,
+    client: Client | None = None,
+    progress: bool | Progress | None = None,
+    **options: Any,
+) -> Prior:
     """Measures a slant/tilt prior.
 
     Takes the arguments of ``measure_orientation``, and the options of ``sceneprior slant-tilt --help``. An array is

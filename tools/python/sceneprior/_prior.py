@@ -113,7 +113,9 @@ class Prior:
         flat = dict(zip(given, (array.ravel() for array in arrays), strict=True))
         return self._distribution.density_at(columns(flat)).reshape(arrays[0].shape)
 
-    def sample(self, size: int, *, elevation: float | None = None, seed: int | np.random.Generator | None = None) -> Floats:
+    def sample(
+        self, size: int, *, elevation: float | None = None, seed: int | np.random.Generator | None = None
+    ) -> Floats:
         """Draws from the density: ``size`` orientations, or ``size`` rows of slant and tilt."""
         random = np.random.default_rng(seed)
         if self.kind == "orientation":
@@ -125,7 +127,9 @@ class Prior:
             cells = np.mgrid[0:90:step, -180:180:step].reshape(2, -1).T
             slant, tilt = (cells + step / 2).T
             weights = self.pdf(slant, tilt, elevation=elevation) * np.sin(np.radians(slant))
-        drawn: Floats = random.choice(cells, size, p=weights / weights.sum()) + step * random.random((size, cells.shape[1]))
+        drawn: Floats = random.choice(cells, size, p=weights / weights.sum()) + step * random.random(
+            (size, cells.shape[1])
+        )
         return drawn[:, 0] if self.kind == "orientation" else drawn
 
 

@@ -21,7 +21,9 @@ def reporting(progress: bool | Progress | None) -> Iterator[Progress]:
         nonlocal next_time, shown
         if wanted and (time.monotonic() >= next_time or (shown and done == total)):
             next_time, shown = time.monotonic() + 0.1, True
-            print(f"\r{done:,}" + (f" of {total:,}" if total else "") + " measured", end="", file=sys.stderr, flush=True)
+            print(
+                f"\r{done:,}" + (f" of {total:,}" if total else "") + " measured", end="", file=sys.stderr, flush=True
+            )
 
     try:
         yield show

@@ -68,7 +68,10 @@ def _appended(table: Table, results: dict[str, Any], kept: Any) -> Table:
     rows = None if kept is None else kept.astype(np.intp) - 1
     renamed = {name: f"input_{name}" for name in table if str(name).lower() in results}
     if isinstance(table, Mapping):
-        return {renamed.get(name, name): cells if rows is None or np.ndim(cells) == 0 else np.asarray(cells)[rows] for name, cells in table.items()} | results
+        return {
+            renamed.get(name, name): cells if rows is None or np.ndim(cells) == 0 else np.asarray(cells)[rows]
+            for name, cells in table.items()
+        } | results
     return (table if rows is None else table.iloc[rows]).rename(columns=renamed).assign(**results)
 
 
@@ -81,25 +84,45 @@ def map(trials: Table, prior: AnyPrior = "uniform", **options: Any) -> Table:
     return _appended(trials, *_core.map(_source(trials), _distribution(prior), keywords(options)))
 
 
-def posterior(cues: Mapping[str, float] | None = None, prior: AnyPrior = "uniform", *, likelihood: Table | None = None, **options: Any) -> Posterior:
+def posterior(
+    cues: Mapping[str, float] | None = None,
+    prior: AnyPrior = "uniform",
+    *,
+    likelihood: Table | None = None,
+    **options: Any,
+) -> Posterior:
     """The whole posterior of one trial, from cues as in ``map``, a tabulated likelihood, or both.
 
     ``likelihood`` has the columns of a prior's table, such as ``orientation`` and ``density`` (or ``likelihood``).
     """
     tabulated = None
     if likelihood is not None:
-        tabulated = _distribution({"density" if name == "likelihood" else name: cells for name, cells in likelihood.items()})
-    grid, estimates = _core.posterior(columns({"trial": 0, **(cues or {})}), _distribution(prior), tabulated, keywords(options))
+        tabulated = _distribution(
+            {"density" if name == "likelihood" else name: cells for name, cells in likelihood.items()}
+        )
+    grid, estimates = _core.posterior(
+        columns({"trial": 0, **(cues or {})}), _distribution(prior), tabulated, keywords(options)
+    )
     return Posterior(frame(grid), {name: float(values[0]) for name, values in estimates.items()})
 
 
 def _attribute(name: str, prior: AnyPrior) -> _core.Attribute:
     if isinstance(prior, Mapping) and "density" not in prior:
         prior = ",".join(f"{value}:{probability}" for value, probability in prior.items())
-    return _core.Attribute.parse(f"{name}={prior}") if isinstance(prior, str) else _core.Attribute.of_density(name, _distribution(prior))
+    return (
+        _core.Attribute.parse(f"{name}={prior}")
+        if isinstance(prior, str)
+        else _core.Attribute.of_density(name, _distribution(prior))
+    )
 
 
-def choose(interpretations: Table, prior: AnyPrior | None = None, *, attribute: Mapping[str, AnyPrior] | None = None, **options: Any) -> Table:
+def choose(
+    interpretations: Table,
+    prior: AnyPrior | None = None,
+    *,
+    attribute: Mapping[str, AnyPrior] | None = None,
+    **options: Any,
+) -> Table:
     """The rows of ``trial,interpretation`` with ``posterior`` and ``chosen`` appended.
 
     ``attribute`` gives columns their priors, as in ``{"light": {"above": 0.7, "below": 0.3}, "edge": prior}``.
@@ -116,7 +139,13 @@ def predict(prior: AnyPrior, sigma: float, **options: Any) -> Table:
 
 def _fit(trials: Table, parts: _core.FitParts) -> Fit:
     fits, comparison, curves, free_prior, notes = parts
-    return Fit(_like(trials, fits), _like(trials, comparison), _like(trials, curves), _like(trials, free_prior) if free_prior else None, notes)
+    return Fit(
+        _like(trials, fits),
+        _like(trials, comparison),
+        _like(trials, curves),
+        _like(trials, free_prior) if free_prior else None,
+        notes,
+    )
 
 
 def fit(trials: Table, prior: AnyPrior | Iterable[AnyPrior], **options: Any) -> Fit:

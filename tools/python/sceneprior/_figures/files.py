@@ -39,9 +39,14 @@ def _figure_of_tables(tables: dict[str, dict[str, Any]]) -> Figure:
 
     if len(predictions := having("stimulus", "bias", "sd", "threshold")) == len(tables):
         return figures.prediction_figure({Path(path).stem: table for path, table in predictions.items()})
-    fits, curves = having("heldout_log_likelihood", "trials", "observer"), having("stimulus", "observed", "predicted", "condition")
+    fits, curves = (
+        having("heldout_log_likelihood", "trials", "observer"),
+        having("stimulus", "observed", "predicted", "condition"),
+    )
     if len(fits) > 1 or len(curves) > 1 or len(fits) + len(curves) < len(tables):
-        raise Error(f"{', '.join(tables)}: plot draws priors, tables from predict, or the tables of one fit or fit-cues")
+        raise Error(
+            f"{', '.join(tables)}: plot draws priors, tables from predict, or the tables of one fit or fit-cues"
+        )
     beside = _core.curves_path(next(iter(fits), ""))
     if not curves and Path(beside).is_file():
         curves = {beside: frame(_core.read_table(beside, KNOWN_COLUMNS))}
@@ -65,7 +70,11 @@ def draw(inputs: Sequence[str], output: str, by_scale: bool) -> None:
         if kinds == {"table"}:
             figure = _figure_of_tables({name: item for name, item in read.items() if isinstance(item, dict)})
         else:
-            figure = priors.orientation_figure(loaded, by_scale) if kinds == {"orientation"} else priors.attitude_figure(loaded)
+            figure = (
+                priors.orientation_figure(loaded, by_scale)
+                if kinds == {"orientation"}
+                else priors.attitude_figure(loaded)
+            )
         _save(figure, output)
 
 
@@ -77,10 +86,12 @@ def draw_demo(simulated: Sequence[str], folder: str) -> None:
     with matplotlib.rc_context({**STYLE, "savefig.dpi": 130}):
         figure = Figure((11, 3.6), layout="constrained")
         real = [load(name) for name in ("indoor", "outdoor", "natural")]
-        for ax, shown, title in zip(figure.subplots(1, 2), (own[:2], real), ("Simulated scenes", "Real photographs"), strict=True):
+        for ax, shown, title in zip(
+            figure.subplots(1, 2), (own[:2], real), ("Simulated scenes", "Real photographs"), strict=True
+        ):
             priors.overlay(shown, ax)
             ax.set_title(title)
         _save(figure, f"{folder}/orientation.png")
-        figure = Figure((8, 10), layout="constrained")
-        priors.attitude_grid(own[2:] + [load(name) for name in ("room", "street", "forest")], figure, [-45, -22.5, 0, 22.5])
+        shown = own[2:] + [load(name) for name in ("room", "street", "forest")]
+        figure = priors.attitude_figure(shown, [-45, -22.5, 0, 22.5])
         _save(figure, f"{folder}/slant-tilt.png")

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm
-from matplotlib.figure import Figure, FigureBase
+from matplotlib.figure import Figure
 
 from .._convert import keywords
 from .._prior import Prior
@@ -47,7 +47,14 @@ def draw_attitudes(prior: Prior, ax: Axes, elevation: Sequence[float] = (-90, 90
     slants = np.linspace(0, 90, len(prior.slant) + 1)
     tilts = np.linspace(-180, 180, len(prior.tilt) + 1) + 180 / len(prior.tilt)
     polar = ax.name == "polar"
-    ax.pcolormesh(np.radians(tilts) if polar else tilts, slants, density, norm=LogNorm(*DENSITY_RANGE), cmap=COLOURS, rasterized=True)
+    ax.pcolormesh(
+        np.radians(tilts) if polar else tilts,
+        slants,
+        density,
+        norm=LogNorm(*DENSITY_RANGE),
+        cmap=COLOURS,
+        rasterized=True,
+    )
     if polar:
         _dress_disc(ax)
     else:
@@ -100,11 +107,22 @@ def orientation_figure(priors: Sequence[Prior], by_scale: bool) -> Figure:
     return figure
 
 
-def attitude_grid(priors: Sequence[Prior], figure: FigureBase, bands: Sequence[float]) -> None:
+def attitude_figure(priors: Sequence[Prior], bands: Sequence[float] = ()) -> Figure:
     """A row for each prior and a disc for each band of 22.5 degrees, given by its lower edge."""
-    axes = figure.subplots(len(priors), len(bands), squeeze=False, subplot_kw={"projection": "polar"})
-    for prior, row in zip(priors, axes, strict=True):
-        summary = prior._core.summarize("literature")
+    summaries = [prior._core.summarize("literature") for prior in priors]
+    bands = bands or sorted({low for summary in summaries for low in summary["elevation_from"]})
+    # Laid out in inches: a layout engine would take longer than all the drawing.
+    disc, across, down = 1.2, 1.7, 2.0
+    width, height = max(across * len(bands) + 1.3, 6), down * len(priors) + 0.7
+    figure = Figure((width, height))
+    left = (width - across * len(bands)) / 2
+
+    def add_disc(row: int, column: int) -> Axes:
+        place = ((left + across * column) / width, 1 - (0.65 + disc + down * row) / height, disc / width, disc / height)
+        return figure.add_axes(place, projection="polar")
+
+    axes = [[add_disc(row, column) for column in range(len(bands))] for row in range(len(priors))]
+    for prior, summary, row in zip(priors, summaries, axes, strict=True):
         for low, ax in zip(bands, row, strict=True):
             found = np.flatnonzero(summary["elevation_from"] == low)
             if found.size > 0 and summary["solid_angle"][found[0]] > 0:
@@ -120,14 +138,17 @@ def attitude_grid(priors: Sequence[Prior], figure: FigureBase, bands: Sequence[f
                 ax.set_xlabel(f"coverage {share}\nrejected {rejected:.0%}", fontsize=7.5, labelpad=1)
         row[0].set_ylabel(prior.name, labelpad=22, fontweight="bold")
     for low, ax in zip(bands, axes[0], strict=True):
-        ax.set_title(f"elevation {_number(low)} to {_number(low + 22.5)}\nnadir angle {low + 90:g} to {low + 112.5:g}", fontsize=8, y=1.14)
+        ax.set_title(
+            f"elevation {_number(low)} to {_number(low + 22.5)}\nnadir angle {low + 90:g} to {low + 112.5:g}",
+            fontsize=8,
+            y=1.14,
+        )
     colours = ScalarMappable(LogNorm(*DENSITY_RANGE), COLOURS)
-    figure.colorbar(colours, ax=axes, label="Probability per steradian", shrink=0.8 / len(priors) ** 0.5, aspect=15, pad=0.02, extend="both")
-    figure.supxlabel("Slant is the radius and tilt the angle, in degrees: floors lie below the centre and ceilings above", fontsize=8)
-
-
-def attitude_figure(priors: Sequence[Prior]) -> Figure:
-    bands = sorted({low for prior in priors for low in prior._core.summarize("literature")["elevation_from"]})
-    figure = Figure((max(1.65 * len(bands) + 1.2, 6), 1.9 * len(priors) + 0.8), layout="constrained")
-    attitude_grid(priors, figure, bands)
+    scale = figure.add_axes(
+        ((left + across * len(bands) - 0.15) / width, 0.5 - 0.8 / height, 0.1 / width, 1.7 / height)
+    )
+    figure.colorbar(colours, cax=scale, label="Probability per steradian", extend="both")
+    figure.supxlabel(
+        "Slant is the radius and tilt the angle, in degrees: floors lie below the centre and ceilings above", fontsize=8
+    )
     return figure

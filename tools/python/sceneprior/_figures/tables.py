@@ -23,7 +23,12 @@ def _mark_angles(ax: Axes, stimuli: pd.Series) -> None:
 
 
 def prediction_figure(tables: Mapping[str, pd.DataFrame]) -> Figure:
-    titles = {"bias": "Bias", "sd": "SD of the estimate", "threshold": "Threshold at d' = 1", "relative_bias": "Relative bias"}
+    titles = {
+        "bias": "Bias",
+        "sd": "SD of the estimate",
+        "threshold": "Threshold at d' = 1",
+        "relative_bias": "Relative bias",
+    }
     names = [name for name in titles if any(name in table for table in tables.values())]
     figure = Figure((2.7 * len(names), 2.8), layout="constrained")
     for name, ax in zip(names, figure.subplots(1, len(names), squeeze=False)[0], strict=True):
@@ -55,45 +60,61 @@ def _draw_scores(fits: pd.DataFrame, figure: FigureBase) -> None:
     ax.plot(differences.to_numpy(), range(len(scores)), ".", color="0.75", markersize=3)
     ax.errorbar(differences.mean(axis=1), range(len(scores)), xerr=differences.sem(axis=1), fmt="o", markersize=4)
     ax.set_yticks(range(len(scores)), scores.index, fontsize=8)
-    ax.set(xlabel="Held-out log likelihood less the best model's (nats a trial): observers, mean and SE", ylim=(-0.6, len(scores) - 0.4))
+    ax.set(
+        xlabel="Held-out log likelihood less the best model's (nats a trial): observers, mean and SE",
+        ylim=(-0.6, len(scores) - 0.4),
+    )
+
+
+def _panels(curves: pd.DataFrame) -> list[tuple[str, str, pd.DataFrame]]:
+    """The kind of trial, the title and the rows of each panel."""
+    labelled = curves.assign(model=_models(curves), task=curves.get("task", ""))
+    panels = []
+    for (condition, task), rows in labelled.groupby(["condition", "task"], dropna=False):
+        named = "" if pd.isna(condition) else f"condition {condition:g}" if isinstance(condition, float) else condition
+        panels.append((task, ", ".join(filter(None, [task, named])), rows))
+    return panels
+
+
+def _grid(curves: pd.DataFrame) -> tuple[int, int]:
+    count = len(_panels(curves))
+    columns = min(count, 4)
+    return -(-count // columns), columns
 
 
 def _draw_curves(curves: pd.DataFrame, figure: FigureBase) -> None:
     """Means over observers, with a panel for each condition and kind of trial."""
-    choices = "task" in curves
-    curves = curves.assign(model=_models(curves), condition=curves["condition"].fillna(""), task=curves.get("task", ""))
-    conditions, tasks = curves["condition"].unique(), curves["task"].unique()
-    axes = figure.subplots(len(conditions), len(tasks), squeeze=False, sharey=True)
-    colours = {model: f"C{index}" for index, model in enumerate(curves["model"].unique())}
+    axes = figure.subplots(*_grid(curves), squeeze=False, sharey=True)
+    colours = {model: f"C{index}" for index, model in enumerate(_models(curves).unique())}
     handles = {}
-    for condition, row in zip(conditions, axes, strict=True):
-        for task, ax in zip(tasks, row, strict=True):
-            panel = curves[(curves["condition"] == condition) & (curves["task"] == task)]
-            if panel.empty:
-                ax.set_visible(False)
-                continue
-            for model, rows in panel.groupby("model", sort=False):
-                (handles[model],) = ax.plot(rows.groupby("stimulus")["predicted"].mean(), color=colours[model])
-            observed = panel[panel["model"] == panel["model"].iloc[0]].groupby("stimulus")["observed"]
-            ax.errorbar(observed.mean().index, observed.mean(), observed.sem(), fmt="o", color="k", markersize=3, linewidth=0.8)
-            named = f"condition {condition:g}" if isinstance(condition, float) else condition
-            ax.set_title(", ".join(filter(None, [task, named])), fontsize=8)
-            ax.set_xlabel("Conflict" if "conflict" in task or task == "same" else "Stimulus")
-            if not choices:
-                _zero_line(ax)
-                _mark_angles(ax, panel["stimulus"])
-        row[0].set_ylabel("Proportion" if choices else "Bias")
-    figure.legend(handles.values(), handles.keys(), loc="outside upper center", ncols=3 if choices else 2, fontsize=8)
+    for ax, (task, title, panel) in zip(axes.flat, _panels(curves), strict=False):
+        for model, rows in panel.groupby("model", sort=False):
+            (handles[model],) = ax.plot(rows.groupby("stimulus")["predicted"].mean(), color=colours[model])
+        observed = panel[panel["model"] == panel["model"].iloc[0]].groupby("stimulus")["observed"]
+        ax.errorbar(
+            observed.mean().index, observed.mean(), observed.sem(), fmt="o", color="k", markersize=3, linewidth=0.8
+        )
+        ax.set(title=title, xlabel="Conflict" if "conflict" in task or task == "same" else "Stimulus")
+        if not task:
+            _zero_line(ax)
+            _mark_angles(ax, panel["stimulus"])
+    for ax in axes.flat:
+        ax.set_visible(ax.has_data())
+    for ax in axes[:, 0]:
+        ax.set_ylabel("Proportion larger, or same" if "task" in curves else "Bias")
+    figure.legend(handles.values(), handles.keys(), loc="outside upper center", ncols=3, fontsize=8)
 
 
 def fit_figure(fits: pd.DataFrame | None, curves: pd.DataFrame | None) -> Figure:
     parts = []
     if curves is not None:
-        parts.append((_draw_curves, curves, 1.0 + (1.8 if "task" in curves else 2.6) * curves["condition"].nunique(dropna=False)))
+        parts.append((_draw_curves, curves, 1.0 + 2.0 * _grid(curves)[0]))
     if fits is not None:
         parts.append((_draw_scores, fits, 0.8 + 0.2 * _models(fits).nunique()))
     heights = [height for _, _, height in parts]
     figure = Figure((9.5 if curves is not None and "task" in curves else 7.2, sum(heights)), layout="constrained")
-    for (draw, table, _), part in zip(parts, figure.subfigures(len(parts), 1, squeeze=False, height_ratios=heights)[:, 0], strict=True):
+    for (draw, table, _), part in zip(
+        parts, figure.subfigures(len(parts), 1, squeeze=False, height_ratios=heights)[:, 0], strict=True
+    ):
         draw(table, part)
     return figure
