@@ -54,5 +54,7 @@ dependencies:
   - h5netcdf=1.8
   - scipy=1.18
   - clang-tools=22
+  - clang-22
+  - compiler-rt22_linux-64
   - ruff=0.16
   - mypy=1.20

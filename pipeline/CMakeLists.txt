@@ -2,9 +2,6 @@
 function(add_layer name)
   cmake_parse_arguments(LAYER "" "" "USES;LIBRARIES" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  if(NOT sources)
-    return()
-  endif()
   add_library(sceneprior_${name} SHARED ${sources})
   list(TRANSFORM LAYER_USES PREPEND sceneprior_)
   target_include_directories(sceneprior_${name}

@@ -1,0 +1,27 @@
+find_package(Catch2 3 REQUIRED)
+
+# Writers from other libraries, for the tests and the benchmarks.
+add_library(scan_writers STATIC EXCLUDE_FROM_ALL support/scan_writers.cpp)
+target_include_directories(scan_writers PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(scan_writers PUBLIC sceneprior_core E57Format LAZPERF::lazperf)
+
+file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
+add_executable(unit_tests EXCLUDE_FROM_ALL ${test_sources})
+target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/pipeline)
+target_compile_options(unit_tests PRIVATE -O1)
+target_link_libraries(unit_tests PRIVATE sceneprior::sceneprior scan_writers Catch2::Catch2WithMain fmt::fmt hwy::hwy
+                      opencv_imgcodecs opencv_imgproc pcl::common pcl::io pcl::features pcl::search pcl::kdtree)
+
+foreach(layer core orientation attitude prior inference io tasks)
+  add_test(NAME ${layer} COMMAND unit_tests "[${layer}]")
+endforeach()
+
+foreach(suite program python manual install)
+  add_test(NAME ${suite} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider -m ${suite})
+  set_property(TEST ${suite} PROPERTY ENVIRONMENT SCENEPRIOR_BUILD=${PROJECT_BINARY_DIR}
+               PYTHONPATH=${PROJECT_BINARY_DIR}/${SCENEPRIOR_PACKAGES} PYTHONDONTWRITEBYTECODE=1 MPLBACKEND=agg)
+  set_property(TEST ${suite} PROPERTY LABELS outside)
+endforeach()
+
+add_subdirectory(fuzz)

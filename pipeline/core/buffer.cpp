@@ -13,12 +13,12 @@ std::shared_ptr<void> allocate(std::size_t bytes) {
   const std::size_t padded = (bytes + vector_bytes + alignment - 1) / alignment * alignment;
   // Aligned by hand: aligned_alloc leaves splinters between its blocks, and a long run would grow without end.
   std::size_t room = padded + alignment;
-  const std::shared_ptr<void> block(std::malloc(room), std::free);
+  std::shared_ptr<void> block(std::malloc(room), std::free);
   void* memory = block.get();
   if (memory == nullptr) throw std::bad_alloc();
   std::align(alignment, padded, memory, room);
   if (alignment == huge_page) madvise(memory, padded, MADV_HUGEPAGE);
-  return {block, memory};
+  return {std::move(block), memory};
 }
 
 }  // namespace sceneprior

@@ -9,7 +9,9 @@
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <utility>
+#include <vector>
 
 namespace sceneprior {
 
@@ -47,7 +49,14 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
     }
   };
   const std::size_t workers = std::min<std::size_t>(count, available_threads());
+#ifdef __SANITIZE_THREAD__
+  // The sanitizer cannot see how the prebuilt TBB synchronises, so it gets plain threads that do the same work.
+  std::vector<std::thread> threads;
+  for (std::size_t worker = 0; worker < workers; ++worker) threads.emplace_back(work, worker);
+  for (std::thread& thread : threads) thread.join();
+#else
   tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, workers, work, tbb::simple_partitioner()); });
+#endif
   if (failure) std::rethrow_exception(failure);
 }
 

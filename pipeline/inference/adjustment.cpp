@@ -29,7 +29,7 @@ struct AdjustmentModel::Blended {
   /// The first node and the number of nodes that matter for a stimulus. A circle is stored twice over.
   std::pair<int, int> around(double encoded) const {
     if (periodic && 2 * window + 1 >= rung.count) return {0, rung.count};
-    const int first = static_cast<int>((encoded - rung.first) / rung.step + 0.5) - window;
+    const int first = static_cast<int>((encoded - rung.first) / rung.step) - window;
     if (periodic) return {first < 0 ? first + rung.count : first, 2 * window + 1};
     return {std::max(first, 0), std::min(first + 2 * window + 1, rung.count) - std::max(first, 0)};
   }
@@ -76,7 +76,7 @@ AdjustmentModel::Blended AdjustmentModel::blend(double sigma) const {
   // On a circle the chord is shorter than the arc, so a wide likelihood reaches further.
   const double arc = range_.periodic ? 2 * std::asin(std::min(1.0, reach * sigma * range_.scale() / 2)) / range_.scale()
                                      : reach * sigma;
-  Blended blended{below, below.estimate_x[0], below.estimate_y[0], static_cast<int>(arc / below.step) + 1,
+  Blended blended{below, below.estimate_x[0], below.estimate_y[0], static_cast<int>(arc / below.step) + 2,
                   range_.periodic};
   for (int node = 0; node < below.count; ++node) {
     const float x = blended.x[node] + share * (below.estimate_x[1][node] - blended.x[node]);

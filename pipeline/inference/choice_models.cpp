@@ -32,7 +32,7 @@ double below(double z) {
 class CausalObserver {
  public:
   CausalObserver(double sigma_x, double sigma_y, double prior_sd, double prior_log_odds, Range stimuli)
-      : sigma_x_(sigma_x), sigma_y_(sigma_y) {
+      : sigma_x_(sigma_x) {
     const double x2 = square(sigma_x), y2 = square(sigma_y), p2 = square(prior_sd), joint = x2 * y2 + x2 * p2 + y2 * p2;
     // The log odds of one cause are level + xy x y - xx x^2 - yy y^2.
     level_ = prior_log_odds + std::log((x2 + p2) * (y2 + p2) / joint) / 2;
@@ -90,7 +90,7 @@ class CausalObserver {
   static constexpr int knots = 64;
   static constexpr double reach = 4.5;
 
-  double sigma_x_, sigma_y_, level_, xy_, xx_, yy_, step_;
+  double sigma_x_, level_, xy_, xx_, yy_, step_;
   std::array<double, knots> criteria_{};  // on x, for y from 0 up; they are odd in y
   std::vector<std::pair<double, double>> nodes_;
 };

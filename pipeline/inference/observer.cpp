@@ -90,7 +90,7 @@ Observer::Observer(Belief belief, NeuralCode code, Estimator estimator)
   // Encoded values are spread evenly. The mean needs only that; the mode is taken in the stimulus's own measure,
   // which weighs each encoded value by the prior's density.
   const LogCurve log_prior(span.low, span.length() / steps, logs, false);
-  const auto log_weight = [this, log_prior](double encoded) {
+  auto log_weight = [this, log_prior](double encoded) {
     return estimator_ == Estimator::map ? log_prior.at(decode(encoded)).value : 0;
   };
   encoded_ = std::make_unique<CurveDomain>(

@@ -278,8 +278,9 @@ std::array<double, 2> SphereDomain::interval(std::span<const Component> parts,
   }
   double wanted = 0, area = 0;
   for (const double mass : masses) wanted += 0.95 * mass;
-  for (int level = 0; level < levels && wanted > 0; wanted -= masses[level++]) {
+  for (int level = 0; level < levels && wanted > 0; ++level) {
     if (masses[level] > 0) area += areas[level] * std::min(1.0, wanted / masses[level]);
+    wanted -= masses[level];
   }
   return {degrees(2 * std::asin(std::sqrt(area / (4 * pi))))};
 }

@@ -64,8 +64,9 @@ Table compare(const Prior& first, const Prior& second, Bands bands) {
   if (layout.orientation != other.orientation || layout.slant != other.slant || layout.tilt != other.tilt) {
     throw Error("the priors have different bins; measure them with the same numbers of bins");
   }
-  // One width for both, or the difference in smoothing would count as a difference in scenes.
-  const Smoother smoother(layout, std::max(first.smoothing_deg, second.smoothing_deg));
+  // One width for both, or the difference in smoothing would count as a difference in scenes. The wider
+  // could wipe out the very peaks in which they differ.
+  const Smoother smoother(layout, std::min(first.smoothing_deg, second.smoothing_deg));
   Eigen::ArrayXd areas = Eigen::ArrayXd::Ones(static_cast<Eigen::Index>(layout.row_size()));
   if (layout.kind == PriorKind::slant_tilt) {
     const std::vector<double> rings = bin_solid_angles(layout.slant, layout.tilt);

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
@@ -16,7 +17,8 @@ namespace {
 
 std::string interpreter() {
   if (const char* chosen = std::getenv("SCENEPRIOR_PYTHON")) return chosen;
-  const std::string beside = installation_folder() + "/bin/python3";
+  std::error_code ignored;
+  const std::string beside = std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("python3");
   return access(beside.c_str(), X_OK) == 0 ? beside : SCENEPRIOR_BUILD_PYTHON;
 }
 

@@ -16,8 +16,9 @@ std::vector<std::string> choose_channels(const Imf::ChannelList& channels) {
     names = {"R", "G", "B"};
   } else if (has("Y") || has("Z")) {
     names = {has("Y") ? "Y" : "Z"};
-  } else if (channels.begin() != channels.end() && ++channels.begin() == channels.end()) {
-    return {channels.begin().name()};
+  } else if (auto only = channels.begin();
+             only != channels.end() && ++Imf::ChannelList::ConstIterator(only) == channels.end()) {
+    return {only.name()};
   } else {
     throw Error("it has no R, G and B, Y or Z channel; export one layer of it");
   }

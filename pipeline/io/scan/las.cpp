@@ -55,9 +55,10 @@ struct Header {
   Vector3 scale, offset;
 };
 
-/// Feeds the decoder from memory. Its arithmetic coder reads a few bytes ahead, which the buffer's padding allows for.
-lazperf::InputCb reading(const Buffer<std::byte>& bytes) {
-  return [place = bytes.begin(), end = bytes.end() + 16](unsigned char* out, std::size_t count) mutable {
+/// Feeds the decoder from memory, moving `place` on; the library copies the function, so that cannot live inside it.
+/// Its arithmetic coder reads a few bytes ahead, which the buffer's padding allows for.
+lazperf::InputCb reading(const Buffer<std::byte>& bytes, const std::byte*& place) {
+  return [&place, end = bytes.end() + 16](unsigned char* out, std::size_t count) {
     if (count > static_cast<std::size_t>(end - place)) throw malformed("LAZ", "its compressed data is damaged");
     if (count == 1) {
       *out = std::to_integer<unsigned char>(*place);
@@ -103,9 +104,10 @@ std::vector<Chunk> read_chunk_table(const InputFile& file, const Header& header)
   if (listed > file.size() / header.point_size) throw malformed("LAZ", "its table of chunks is damaged");
   const Buffer<std::byte> packed =
       read_part(file, table + 8, std::min<std::size_t>(file.size() - table - 8, 16 * (listed + std::size_t{8})));
+  const std::byte* place = packed.data();
   std::vector<Chunk> chunks;
   Chunk next{header.first_point + 8, 0, 0, 0};
-  for (const lazperf::chunk& entry : lazperf::decompress_chunk_table(reading(packed), listed, variable)) {
+  for (const lazperf::chunk& entry : lazperf::decompress_chunk_table(reading(packed, place), listed, variable)) {
     next.bytes = entry.offset;
     next.count = std::min<std::size_t>(variable ? entry.count : usual, header.count - next.first);
     chunks.push_back(next);
@@ -124,8 +126,9 @@ Scan read_laz(const InputFile& file, const Header& header, Vector3 viewpoint) {
   parallel_for(chunks.size(), [&](std::size_t number) {
     const Chunk& chunk = chunks[number];
     const Buffer<std::byte> packed = read_part(file, chunk.offset, chunk.bytes);
+    const std::byte* place = packed.data();
     const auto decoder =
-        lazperf::build_las_decompressor(reading(packed), static_cast<int>(header.format), header.extra_bytes);
+        lazperf::build_las_decompressor(reading(packed, place), static_cast<int>(header.format), header.extra_bytes);
     std::vector<std::byte> point(header.point_size);
     std::size_t dropped = 0;
     for (std::size_t index = chunk.first; index < chunk.first + chunk.count; ++index) {

@@ -59,7 +59,10 @@ class RowCursor {
   char* quoted(char* start) {
     char* out = start;
     for (place_ = start; place_ < end_; ++place_, ++out) {
-      if (*place_ == '"' && (++place_ == end_ || *place_ != '"')) return out;
+      if (*place_ == '"') {
+        ++place_;
+        if (place_ == end_ || *place_ != '"') return out;
+      }
       if (*place_ == '\n') ++lines_;
       if constexpr (Unquote) *out = *place_;
     }

@@ -131,7 +131,7 @@ void bind_priors(nb::module_& module) {
     return to_columns(released(0, [&] { return compare(first, second, bands_named(bands)); }));
   });
   module.def("shipped_priors", shipped_priors);
-  module.def("installation_folder", installation_folder);
+
   module.def("check_replaceable_by_prior", check_replaceable_by_prior);
   module.def("write_file",
              [](const std::string& path, const nb::bytes& bytes) { write_file(path, {bytes.c_str(), bytes.size()}); });

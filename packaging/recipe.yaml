@@ -1,0 +1,73 @@
+package:
+  name: sceneprior
+  version: 0.1.0
+
+source:
+  path: ..
+
+build:
+  script:
+    - cmake -S . -B build -G Ninja -DCMAKE_INSTALL_PREFIX=$PREFIX -DCMAKE_PREFIX_PATH=$PREFIX -DPython_EXECUTABLE=$PREFIX/bin/python
+    - cmake --build build --parallel $CPU_COUNT --target product
+    - cmake --install build
+
+requirements:
+  build:
+    # GCC 14, because the E57 library holds its link-time bytecode.
+    - gcc_linux-64 14.*
+    - gxx_linux-64 14.*
+    - cmake
+    - ninja
+    - pkg-config
+  host:
+    - python 3.12.*
+    - nanobind 2.12.*
+    - libopencv 4.13.* headless*
+    - pcl 1.15.*
+    - eigen 5.0.*
+    - libboost-headers
+    - libhwy 1.4.*
+    - tbb-devel
+    - nlopt
+    - hdf5 1.14.*
+    - libmatio
+    - libjpeg-turbo
+    - libpng
+    - libtiff
+    - openexr
+    - libheif * lgpl*
+    - libraw
+    - lcms2
+    - laz-perf
+    - libpdal-e57 2.10.*
+    - xerces-c
+    - liblzf
+    - libdeflate
+    - xxhash
+    - fast_float
+    - tomlplusplus
+    - cli11
+    - fmt
+    - nlohmann_json
+  run:
+    - python
+    - numpy
+    - pandas
+    - xarray
+    - matplotlib-base
+    - distributed
+    - libopencv * headless*
+    - libheif * lgpl*
+    - libopenblas * openmp*
+    - laz-perf
+    - liblzf
+    - tbb
+    - tomlplusplus
+  ignore_run_exports:
+    from_package:
+      - libpdal-e57
+
+about:
+  summary: Natural scene statistics as priors for Bayesian observers
+  license: BSD-3-Clause
+  license_file: LICENSE

@@ -1,0 +1,44 @@
+// One libFuzzer target for each parser. The extension of the scratch file in FUZZ_FILE says which.
+#include <cstdlib>
+#include <fstream>
+
+#include "io/image/decoders.hpp"
+#include "sceneprior/core/parallel.hpp"
+#include "sceneprior/io/images.hpp"
+#include "sceneprior/io/priors.hpp"
+#include "sceneprior/io/scans.hpp"
+#include "sceneprior/io/tables.hpp"
+
+namespace sceneprior {
+namespace {
+
+void parse(const std::string& path, Bytes bytes) {
+  const std::string extension = extension_of(path);
+  if (extension == "exif") {
+    exif_orientation(bytes);
+  } else if (extension == "table") {
+    const Table table = read_table(path, {}, one_of({"a", "density"}));
+    csv_rows(table);
+    Distribution::from_table(table);
+  } else if (has_image_extension(path)) {
+    const Image image = read_image(path);
+    std::vector<float> row(image.width());
+    for (const int y : {0, image.height() - 1}) image.read(0, y, row);
+  } else {
+    read_scans(path, extension.starts_with("la") ? ScanReadOptions{{0, 0, 0}} : ScanReadOptions{});
+  }
+}
+
+}  // namespace
+}  // namespace sceneprior
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const std::string path = std::getenv("FUZZ_FILE");
+  std::ofstream(path, std::ios::binary).write(reinterpret_cast<const char*>(data), static_cast<std::streamsize>(size));
+  try {
+    sceneprior::with_threads(1, [&] { sceneprior::parse(path, std::as_bytes(std::span(data, size))); });
+  } catch (const sceneprior::Error&) {
+    return 0;
+  }
+  return 0;
+}

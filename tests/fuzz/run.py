@@ -1,0 +1,105 @@
+"""Runs each parser's fuzzer from small files made here: run.py [SECONDS] [EXTENSION...]."""
+
+import io
+import os
+import struct
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+BUILD = Path("build").absolute()
+POINTS = np.arange(1, 13, dtype="<f4").tobytes()
+PCD = b"FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nCOUNT 1 1 1\nWIDTH 4\nHEIGHT 1\nVIEWPOINT 1 0 0 1 0 0 0\nPOINTS 4\nDATA "
+PLY = (
+    b"ply\nformat %s 1.0\nelement face 1\nproperty list uchar int v\n"
+    b"element vertex 2\nproperty float x\nproperty short y\nproperty double z\nend_header\n"
+)
+
+
+def las():
+    header = bytearray(b"LASF".ljust(375, b"\0"))
+    header[24:26] = b"\1\4"
+    struct.pack_into("<HIIBHI", header, 94, 375, 375, 0, 6, 30, 2)
+    struct.pack_into("<3d", header, 131, 0.01, 0.01, 0.01)
+    return bytes(header) + bytes(range(60))
+
+
+def laz():
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(
+            [BUILD / "bin/peers", "room", "40", "a.ply", "a.laz"], cwd=folder, check=True, capture_output=True
+        )
+        return Path(folder, "a.laz").read_bytes()
+
+
+def picture(mode, kind, **settings):
+    content = io.BytesIO()
+    Image.linear_gradient("L").resize((9, 7)).convert(mode).save(content, kind, **settings)
+    return content.getvalue()
+
+
+def seeds():
+    exif = Image.Exif()
+    exif[0x112] = 6
+    sphere = (
+        b'GPano:ProjectionType="equirectangular" GPano:CroppedAreaImageWidthPixels="9" GPano:FullPanoWidthPixels="20"'
+    )
+    grid = "".join(f"-20,{s},{t},1\n" for s in (11.25, 33.75, 56.25, 78.75) for t in (0, 90, 180, 270))
+    return {
+        "pcd": [
+            PCD + b"ascii\n" + b"1 2 3\n" * 4,
+            PCD + b"binary\n" + POINTS,
+            PCD + b"binary_compressed\n" + struct.pack("<II", 50, 48) + b"\x1f" + POINTS[:32] + b"\x0f" + POINTS[32:],
+        ],
+        "ply": [PLY % b"ascii" + b"1 0\n1 2 3\n4 5 6\n", PLY % b"binary_big_endian" + b"\1" + POINTS],
+        "las": [las()],
+        "laz": [laz()],
+        "ptx": [b"1\n2\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n1 2 3 0\n0 0 0 0\n" * 2],
+        "txt": [b"2\n1 2 3\n4 5 6\n1\n7 8 9\n", b"title\nz;x;y;return number\n1,5;2;3;1\n", b'"X","Y","Z"\r1,NA,3\r'],
+        "bin": [POINTS * 10],
+        "table": [
+            b'title\n\na;b\r\n1,5;"x ""y""\n"\n',
+            b"orientation,density\n0,1\n60,2\n120,0\n",
+            f"elevation,slant,tilt,density\n{grid}".encode(),
+        ],
+        "pgm": [picture("L", "PPM"), picture("RGB", "PPM"), picture("F", "PPM"), b"P5 #c\n1 2 4095\nabcd"],
+        "tif": [
+            picture(mode, "TIFF", tiffinfo={700: sphere, 274: 5})
+            for mode in ("1", "LA", "RGB", "CMYK", "F", "I;16", "P")
+        ],
+        "exif": [exif.tobytes()],
+    }
+
+
+def fuzz(extension, files, seconds):
+    corpus = BUILD / "fuzz" / extension
+    corpus.mkdir(parents=True, exist_ok=True)
+    for index, content in enumerate(files):
+        (corpus / f"seed-{index}").write_bytes(content)
+    with tempfile.TemporaryDirectory() as scratch:
+        # An image within the limits may still need gigabytes, which is no fault.
+        limits = ["-max_len=4096", "-timeout=20", "-rss_limit_mb=6000", "-malloc_limit_mb=20000"]
+        done = subprocess.run(
+            [BUILD / "bin/fuzzer", corpus, f"-max_total_time={seconds}", f"-artifact_prefix={corpus}-", *limits],
+            env={**os.environ, "FUZZ_FILE": f"{scratch}/input.{extension}"},
+            capture_output=True,
+            check=False,
+        )
+    lines = done.stderr.decode(errors="replace").splitlines()
+    print(
+        f"{extension}:",
+        "\n".join(lines[-1:] if done.returncode == 0 else [line for line in lines if line[:1] != "#"][-70:]),
+        flush=True,
+    )
+    return done.returncode
+
+
+if __name__ == "__main__":
+    chosen = {name: files for name, files in seeds().items() if name in sys.argv[2:] or not sys.argv[2:]}
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        sys.exit(any(list(pool.map(lambda item: fuzz(*item, (sys.argv[1:] or [120])[0]), chosen.items()))))

@@ -1,0 +1,134 @@
+#include "sceneprior/io/images.hpp"
+
+#include <catch2/generators/catch_generators.hpp>
+#include <opencv2/imgcodecs.hpp>
+
+#include "sceneprior/prior/summary.hpp"
+#include "support/distance.hpp"
+#include "support/files.hpp"
+#include "support/pictures.hpp"
+
+using namespace sceneprior;
+using namespace sceneprior::testing;
+
+namespace {
+
+Picture read_picture(const std::string& path, const ImageReadOptions& options = {}) {
+  const Image image = read_image(path, options);
+  return Picture(image.height(), image.width(), image.read_all().data()).clone();
+}
+
+cv::Mat encoded(const cv::Mat& light, int depth) {
+  cv::Mat values = light.clone(), codes;
+  if (depth == CV_8U)
+    values.reshape(1).forEach<float>(
+        [](float& value, const int*) { value = static_cast<float>(linear_to_srgb(value)); });
+  values.convertTo(codes, depth, depth == CV_8U ? 255 : depth == CV_16U ? 65535 : 1);
+  return codes;
+}
+
+std::string saved(const std::string& path, const cv::Mat& pixels, const std::vector<int>& settings = {}) {
+  REQUIRE(cv::imwrite(path, pixels, settings));
+  return path;
+}
+
+}  // namespace
+
+TEST_CASE("every format gives the same linear luminance", "[io]") {
+  const auto [extension, depth] = GENERATE(table<std::string, int>({{"PNG", CV_8U},
+                                                                    {"png", CV_16U},
+                                                                    {"tif", CV_8U},
+                                                                    {"tiff", CV_16U},
+                                                                    {"tif", CV_32F},
+                                                                    {"ppm", CV_8U},
+                                                                    {"ppm", CV_16U},
+                                                                    {"pfm", CV_32F},
+                                                                    {"bmp", CV_8U},
+                                                                    {"webp", CV_8U},
+                                                                    {"hdr", CV_32F},
+                                                                    {"jpg", CV_8U},
+                                                                    {"avif", CV_8U}}));
+  const Picture base = grating(25, 40, 96)(cv::Rect(0, 0, 96, 64)), red = base * 0.9, green = base * 0.5,
+                blue = base * 0.1;
+  cv::Mat colour;
+  cv::merge(std::vector<cv::Mat>{blue, green, red}, colour);
+  const Folder folder;
+  const Picture read =
+      read_picture(saved(folder / ("picture." + extension), encoded(colour, depth),
+                         extension == "tif" ? std::vector<int>{cv::IMWRITE_TIFF_COMPRESSION, 8} : std::vector<int>()));
+  CAPTURE(extension, depth);
+  CHECK(cv::norm(read, Picture(0.2126 * red + 0.7152 * green + 0.0722 * blue), cv::NORM_INF) <
+        (extension == "jpg" || extension == "avif" ? 0.04 : 0.006));
+}
+
+TEST_CASE("all eight EXIF orientations are shown as OpenCV shows them", "[io]") {
+  const Folder folder;
+  std::string jpeg = content_of(saved(folder / "plain.jpg", encoded(pink_noise(1, 90, 70), CV_8U)));
+  const auto orientation = static_cast<std::uint16_t>(GENERATE(1, 2, 3, 4, 5, 6, 7, 8));
+  using U16 = std::uint16_t;
+  jpeg.insert(2, std::string("\xFF\xE1\0\x22"
+                             "Exif\0\0II*\0",
+                             14) +
+                     packed(8, U16{1}, U16{0x112}, U16{3}, 1, orientation, U16{0}, 0));
+  const std::string path = folder.write("turned.jpg", jpeg);
+  Picture expected;
+  cv::imread(path, cv::IMREAD_GRAYSCALE).convertTo(expected, CV_32F, 1 / 255.0);
+  CHECK(cv::norm(read_picture(path, {"linear"}), expected, cv::NORM_INF) < 1e-6);
+}
+
+TEST_CASE("a file that is cut short is refused by name", "[io]") {
+  const Folder folder;
+  const std::string name = GENERATE("cut.jpg", "cut.png", "cut.tif", "cut.pgm", "cut.bmp", "cut.webp");
+  const std::string whole = content_of(saved(folder / name, encoded(pink_noise(1, 200, 200), CV_8U)));
+  CHECK_THROWS_WITH(read_image(folder.write(name, whole.substr(0, whole.size() * 2 / 3))), ContainsSubstring(name));
+  CHECK_THROWS_WITH(read_image(folder.write("huge.pgm", "P5 90000 90000 255\n")), ContainsSubstring("limit"));
+}
+
+TEST_CASE("van Hateren files are big-endian and linear, and PGM is scaled by its own white", "[io]") {
+  const Folder folder;
+  std::string bytes(2UL * 1536 * 1024, '\0');
+  bytes[2UL * (1536 + 2)] = 0x10;
+  CHECK_THAT(read_image(folder.write("a.IML", bytes)).at(2, 1), WithinRel(4096 / 65535.0, 1e-6));
+  CHECK(read_image(folder.write("a.pgm", "P5\n# twelve bits\n1 1\n4095\n\x0F\xFF")).at(0, 0) == 1);
+}
+
+TEST_CASE("the blocks of dull JPEGs do not vote", "[io]") {
+  const Folder folder;
+  Histogram sum(180);
+  for (int seed = 0; seed < 40; ++seed) {
+    cv::Mat codes;
+    pink_noise(seed, 512, 512).convertTo(codes, CV_8U, 100, 100);
+    sum =
+        histogram_of(read_image(saved(folder / "dull.jpg", codes, {cv::IMWRITE_JPEG_QUALITY, 75})), {.scales = 3}, sum);
+  }
+  CHECK_THAT(cardinal_ratio(sum), WithinAbs(1, 0.05));
+}
+
+TEST_CASE("every real image is read", "[io]") {
+  int count = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(
+           real_data(GENERATE("formats", "images/panoramas", "images/camera")))) {
+    if (!has_image_extension(entry.path().string())) continue;
+    CAPTURE(entry.path());
+    CHECK(measure_orientation(read_image(entry.path())).panorama ==
+          (entry.path().parent_path().filename() == "panoramas"));
+    ++count;
+  }
+  CHECK(count >= 4);
+}
+
+TEST_CASE("real files that show the same picture are read alike", "[io]") {
+  const auto [first, second, tolerance] = GENERATE(
+      table<std::string, std::string, double>({{"other-images/kimono.avif", "other-images/kimono.rotate90.avif", 0.03},
+                                               {"exif/Landscape_1.jpg", "exif/Landscape_7.jpg", 0.05},
+                                               {"tiff/shapes_uncompressed.tif", "tiff/shapes_lzw_tiled.tif", 1e-6},
+                                               {"tiff/shapes_uncompressed.tif", "tiff/shapes_jpg.tif", 0.05},
+                                               {"tiff/cmyk-3c-8b.tiff", "tiff/cmyk-3c-16b.tiff", 0.02},
+                                               {"jpeg/pil_sample_rgb.jpg", "jpeg/pil_sample_cmyk.jpg", 0.25},
+                                               {"png/basi0g16.png", "png/basn0g16.png", 1e-6},
+                                               {"png/g04n2c08.png", "png/g25n2c08.png", 0.2},
+                                               {"other-images/hopper.png", "other-images/hopper.bmp", 0.03}}));
+  const Picture a = read_picture(real_data("formats/" + first)), b = read_picture(real_data("formats/" + second));
+  CAPTURE(second);
+  CHECK(cv::norm(a, b, cv::NORM_L1) / cv::norm(a, cv::NORM_L1) < tolerance);
+}

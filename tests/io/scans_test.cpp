@@ -1,0 +1,160 @@
+#include "sceneprior/io/scans.hpp"
+
+#include <fmt/format.h>
+#include <pcl/io/pcd_io.h>
+#include <pcl/point_types.h>
+
+#include <catch2/generators/catch_generators.hpp>
+
+#include "support/files.hpp"
+#include "support/scan_writers.hpp"
+
+using namespace sceneprior;
+using namespace sceneprior::testing;
+
+namespace {
+
+using Points = std::vector<Vector3>;
+
+const Points three{{1.5, -2, 0.25}, {3, 4.5, -1}, {-6, 0, 2}};
+const Vector3 station{612345.25, 5012345.5, 310};
+
+void check_offsets(const Scan& scan, const Points& expected, double tolerance = 1e-6) {
+  Points kept;
+  for (std::size_t index = 0; index < scan.size; ++index) {
+    if (!std::isnan(scan.x[index])) kept.push_back(scan.offset(index));
+  }
+  REQUIRE(kept.size() == expected.size());
+  CHECK(std::ranges::equal(kept, expected, [&](Vector3 a, Vector3 b) { return norm(a - b) < tolerance; }));
+}
+
+std::string each(const std::function<std::string(Vector3)>& write) {
+  return write(three[0]) + write(three[1]) + write(three[2]);
+}
+
+std::string floats(Vector3 p) {
+  return packed(static_cast<float>(p.x), static_cast<float>(p.y), static_cast<float>(p.z));
+}
+
+std::string reversed(const std::string& bytes) { return {bytes.rbegin(), bytes.rend()}; }
+
+}  // namespace
+
+TEST_CASE("the same points come from every hand-made file", "[io]") {
+  const std::string ply =
+      "ply\nformat {} 1.0\nelement face 1\nproperty list uchar int corners\nelement vertex 3\nproperty {} x\nproperty "
+      "{} y\nproperty {} z\nend_header\n";
+  const auto ply_head = [&](const char* format, const char* type) {
+    return fmt::format(fmt::runtime(ply), format, type, type, type);
+  };
+  const std::vector<std::pair<std::string, std::string>> files{
+      {"a.ply", ply_head("ascii", "float") + "3 0 1 2\n1.5 -2 0.25\n3 4.5 -1\n-6 0 2\n"},
+      {"b.ply", ply_head("binary_little_endian", "float") + packed('\1', 0) + each(floats)},
+      {"c.PLY", ply_head("binary_big_endian", "double") + packed('\0') +
+                    each([](Vector3 p) { return reversed(packed(p.z, p.y, p.x)); })},
+      {"d.pcd",
+       "FIELDS i X Y Z\nSIZE 2 8 8 8\nTYPE U F F F\nCOUNT 2 1 1 1\nWIDTH 3\nHEIGHT 1\nVIEWPOINT 612345.25 5012345.5 "
+       "310 0 1 0 0\nPOINTS 3\nDATA binary\n" +
+           each([](Vector3 p) { return packed(7, p + station); })},
+      {"e.bin", each([](Vector3 p) { return floats(p) + packed(0.5F); })},
+      {"f.pcd.bin", each([](Vector3 p) { return floats(p) + packed(9.0F, 1.0F); })},
+      {"g.pts", "2\r\n1.5 -2 .25 7\r\n3 4.5 -1 7\r\n2\r\n0 0 0 7\r\n-6 0 2 7"},
+      {"h.csv",
+       "\xEF\xBB\xBFPlot 7\n\nid;Z (m);X (m);Y (m);Return "
+       "Number\na;0,25;1,5;-2;1\nb;9;9;9;2\n;;;;\nc;-1;3;4,5;1\nd;2;-6;0;1\n"},
+      {"i.xyz", "//X,Y,Z\r\"1.5\", -2, 2.5e-1\r+3,4.5,-1\rNA,NA,NA\r-6,0,2\r"},
+      {"j.ptx",
+       "1\n4\n7 8 9\n0 1 0\n-1 0 0\n0 0 1\n0 1 0 0\n-1 0 0 0\n0 0 1 0\n7 8 9 1\n-2 -1.5 0.25 1\n0 0 0 0.5\n4.5 -3 -1 "
+       "1\n0 6 2 1\n"}};
+  const Folder folder;
+  for (const auto& [name, content] : files) {
+    CAPTURE(name);
+    check_offsets(read_scans(folder.write(name, content)).at(0), three);
+  }
+}
+
+TEST_CASE("PCD that PCL wrote is read in every encoding", "[io]") {
+  pcl::PointCloud<pcl::PointXYZRGB> cloud;
+  for (const Vector3 point : three) cloud.emplace_back(point.x + 1, point.y, point.z, 10, 20, 30);
+  cloud.sensor_origin_ = {1, 0, 0, 0};
+  const Folder folder;
+  pcl::io::savePCDFileASCII(folder / "a.pcd", cloud), pcl::io::savePCDFileBinary(folder / "b.pcd", cloud),
+      pcl::io::savePCDFileBinaryCompressed(folder / "c.pcd", cloud);
+  for (const char* name : {"a.pcd", "b.pcd", "c.pcd"}) check_offsets(read_scans(folder / name).at(0), three);
+}
+
+TEST_CASE("each E57 station is turned by its own pose", "[io]") {
+  const Folder folder;
+  const double half = std::sqrt(0.5);
+  write_e57(folder / "a.e57", {{three}, {{{1.5, 0.25, 2}, {3, -1, -4.5}, {-6, 2, 0}}, {half, half, 0, 0}, station}});
+  const std::vector<Scan> scans = read_scans(folder / "a.e57");
+  for (const int index : {0, 1}) check_offsets(scans.at(index), three);
+  CHECK(scans[1].viewpoint == station);
+  CHECK_THROWS_WITH(read_scans(folder / "a.e57", {{0, 0, 0}}), ContainsSubstring("several stations"));
+}
+
+TEST_CASE("LAZ keeps survey precision and first returns, and needs a viewpoint", "[io]") {
+  Points points, first;
+  for (int index = 0; index < 120'000; ++index) {
+    points.push_back(station + Vector3{1 + index * 1e-4, 2, index % 7 * 1e-3});
+    if (index % 10 != 9) first.push_back(points.back() - station);
+  }
+  const Folder folder;
+  write_laz(folder / "a.laz", points, station + Vector3{5, 5, 5}, 10);
+  check_offsets(read_scans(folder / "a.laz", {{station.x, station.y, station.z}}).at(0), first, 1e-5);
+  CHECK_THROWS_WITH(read_scans(folder / "a.laz"), ContainsSubstring("--viewpoint"));
+  CHECK_THROWS_WITH(read_scans(folder.write("b.laz", content_of(folder / "a.laz").substr(0, 3000)), {{0, 0, 0}}),
+                    ContainsSubstring("cut short"));
+}
+
+TEST_CASE("a depth image is seen through its camera", "[io]") {
+  const Folder folder;
+  const std::string path = folder.write("a.pgm", std::string("P5 2 2 65535\n\x13\x88\0\0\xFF\xFF\x27\x10", 21));
+  check_offsets(read_scans(path, {.intrinsics = {10, 20, 0.5, 0.5}, .depth_scale = 5000}).at(0),
+                {{-0.05, -0.025, 1}, {0.1, 0.05, 2}});
+  CHECK_THROWS_WITH(read_scans(path, {.intrinsics = {10, 20, 0.5, 0.5}}), ContainsSubstring("--depth-scale"));
+}
+
+TEST_CASE("a header that claims too much is refused at once", "[io]") {
+  const auto [name, content] = GENERATE(table<std::string, std::string>(
+      {{"a.ply",
+        "ply\nformat binary_little_endian 1.0\nelement vertex 1900000000\nproperty float x\nproperty float y\nproperty "
+        "float z\nend_header\n"},
+       {"a.pcd", "FIELDS x y z\nWIDTH 1900000000\nDATA ascii\n1 2 3\n"},
+       {"b.pcd", "FIELDS x y z\nWIDTH 100000000\nDATA binary_compressed\n" + packed(1, 1200000000, 0)},
+       {"a.pts", "9\n1 2 3\n"},
+       {"a.ptx", "40000\n40000\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n1 2 3 0\n"}}));
+  const Folder folder;
+  CHECK_THROWS_WITH(read_scans(folder.write(name, content)), ContainsSubstring(name + ": its header claims"));
+}
+
+TEST_CASE("every real point cloud is read, and its twins agree", "[io]") {
+  const auto read = [](const std::string& name) {
+    return read_scans(real_data("formats/" + name),
+                      name.starts_with("las") ? ScanReadOptions{{0, 0, 0}} : ScanReadOptions{});
+  };
+  for (const std::string folder : {"e57", "las", "pcd", "ply", "text"}) {
+    for (const auto& entry : std::filesystem::directory_iterator(real_data("formats/" + folder))) {
+      const std::string name = folder + "/" + entry.path().filename().string();
+      CAPTURE(name);
+      if (name == "ply/sized_dims.ply") CHECK_THROWS_WITH(read(name), ContainsSubstring("x, y and z"));
+      if (name != "ply/sized_dims.ply")
+        CHECK((read(name).at(0).size == 0) == (name == "las/no-points.las" || name == "e57/ZeroPoints.e57"));
+    }
+  }
+  for (const auto& [first, second] : {std::pair("las/simple.las", "las/simple.laz"),
+                                      {"las/1_4_w_evlr.las", "las/1_4_w_evlr.laz"},
+                                      {"e57/bunnyDouble.e57", "e57/bunnyInt32.e57"},
+                                      {"ply/platonic_shelf.ply", "ply/platonic_shelf_big_endian.ply"},
+                                      {"ply/platonic_shelf.ply", "ply/platonic_shelf_ascii.ply"},
+                                      {"pcd/utm17_comma.pcd", "text/utm17_2.txt"},
+                                      {"las/utm17.las", "text/crlf_test.txt"}}) {
+    const std::vector<Scan> scans = read(first);
+    Points points;
+    for (std::size_t index = 0; index < scans[0].size; ++index) {
+      if (!std::isnan(scans[0].x[index])) points.push_back(scans[0].offset(index));
+    }
+    CAPTURE(second);
+    check_offsets(read(second)[0], points, 1e-5);
+  }
+}

@@ -1,0 +1,163 @@
+import os
+import pickle
+import signal
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray
+from distributed import Client, LocalCluster
+
+import sceneprior
+from conftest import floor_points, run, save_stripes, stripes, table
+
+pytestmark = pytest.mark.python
+
+
+def test_files_give_the_same_prior_as_the_program():
+    run("orientation", save_stripes("set", 8), "--scales", 2, "--crop", "1,2,3,4", "-o", "a.h5")
+    prior = sceneprior.measure_orientation(Path("set").glob("*"), scales=2, crop=(1, 2, 3, 4))
+    with xarray.open_dataset("a.h5", engine="h5netcdf") as file:
+        np.testing.assert_array_equal(prior.sums, file.sums)
+        xarray.testing.assert_equal(prior.to_xarray().density_low, file.density_low)
+    prior.save("b.h5")
+    assert Path("a.h5").read_bytes() == Path("b.h5").read_bytes()
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(prior)).sums, prior.sums)
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        np.asfortranarray,
+        lambda image: image[::-1].copy()[::-1],
+        lambda image: np.repeat(image, 2, 1)[:, ::2],
+        lambda image: image.astype(">f8"),
+        lambda image: image.astype(np.int32),
+        lambda image: (image.astype(np.uint16) * 257).astype(">u2"),
+        lambda image: np.dstack([image] * 3)[..., ::-1],
+        lambda image: [image.tolist()],
+    ],
+)
+def test_any_strides_and_types_are_the_same_image(stored):
+    plain, other = (
+        sceneprior.measure_orientation(image, transfer="linear") for image in (stripes(33), stored(stripes(33)))
+    )
+    assert plain.density.argmax() == 33
+    np.testing.assert_allclose(other.probability, plain.probability, atol=0.01)
+
+
+def test_a_generator_may_reuse_its_buffer():
+    def video():
+        frame = np.empty((128, 128), np.uint8)
+        for angle in (10, 70, 130):
+            frame[:] = stripes(angle)
+            yield frame
+
+    assert sceneprior.measure_orientation(video()).probability[0, [10, 70, 130]] == pytest.approx([1 / 3] * 3, abs=0.01)
+
+
+def test_points_and_depth_images_are_measured():
+    survey = sceneprior.measure_slant_tilt(np.asfortranarray(floor_points() + 5e6), viewpoint=(5e6, 5e6, 5e6))
+    assert survey.sample(2000, elevation=-30, seed=1).mean(0) == pytest.approx([60, -90], abs=1)
+    depth = 1.2 * 200 / (np.arange(40, 160)[:, None] + np.zeros(160))
+    camera = {"intrinsics": (200, 200, 80, -40)}
+    assert sceneprior.measure_slant_tilt(depth, up="-y", **camera).summary().floor.min() > 0.99
+    with pytest.raises(sceneprior.FrameError, match="--viewpoint"):
+        sceneprior.measure_slant_tilt([floor_points() + 5e6])
+
+
+def test_errors_and_skips_carry_the_programs_messages():
+    Path(save_stripes("set", 1), "bad.png").touch()
+    with pytest.warns(sceneprior.SkippedWarning, match="bad.png: the file is empty"):
+        prior = sceneprior.measure_orientation("set")
+    with pytest.raises(sceneprior.Error, match="count twice"):
+        sceneprior.merge([prior, prior])
+    with pytest.raises(ValueError, match="no option 'scale'"):
+        sceneprior.measure_orientation("set", scale=2)
+    with pytest.raises(sceneprior.Error, match="row 2, column a_sigma"):
+        sceneprior.map({"a": 1, "a_sigma": [1, -1]})
+
+
+def test_pdf_and_samples_follow_the_density():
+    prior = sceneprior.load("outdoor")
+    np.testing.assert_allclose(prior.pdf(prior.orientation), prior.density, rtol=1e-3)
+    near_horizontal = np.abs((prior.sample(100_000, seed=1) + 90) % 180 - 90) < 10.5
+    assert near_horizontal.mean() == pytest.approx(np.roll(prior.density, 10)[:21].sum(), abs=0.01)
+    assert prior.plot().lines
+
+
+def test_tables_match_the_program_and_keep_their_kind():
+    trials = pd.DataFrame(
+        {"who": list("xyx"), "a": [10, 80, np.nan], "a_sigma": [9, 4, np.nan], "b": 30, "b_sigma": 12}, index=[7, 8, 9]
+    )
+    trials.to_csv("cues.csv", index=False)
+    expected = table("map", "cues.csv", "--prior", "natural", "--outliers", 0.1, "--where", "who=x")
+    for given in (trials, trials.to_dict("list"), "cues.csv"):
+        result = sceneprior.map(given, sceneprior.load("natural"), outliers=0.1, where={"who": "x"})
+        assert isinstance(result, dict) == isinstance(given, dict)
+        np.testing.assert_allclose(result["mean"], expected["mean"], rtol=1e-7)
+    assert list(sceneprior.map(trials, where={"who": "x"}).index) == [7, 9]
+    readings = {"trial": 1, "interpretation": ["hill", "valley"], "light": ["above", "below"]}
+    assert sceneprior.choose(readings, attribute={"light": {"above": 3, "below": 1}})["posterior"] == pytest.approx(
+        [0.75, 0.25]
+    )
+
+
+def test_a_tabulated_likelihood_gives_the_posterior_of_its_formula():
+    angles = np.arange(0, 180, 0.5)
+    likelihood = np.exp(np.cos(np.radians(2 * (angles - 70))) / np.radians(2 * 12) ** 2)
+    tabulated = sceneprior.posterior(prior="outdoor", likelihood={"orientation": angles, "likelihood": likelihood})
+    assert tabulated.estimates == pytest.approx(
+        sceneprior.posterior({"a": 70, "a_sigma": 12}, "outdoor").estimates, abs=0.02
+    )
+    assert np.trapezoid(tabulated.table.density, tabulated.table.orientation) == pytest.approx(1, abs=1e-3)
+
+
+def test_other_threads_run_and_ctrl_c_stops_a_long_job():
+    paths = [str(Path(save_stripes("set", 1), "0.png"))] * 200_000
+    started = threading.Event()
+    threading.Thread(target=lambda: started.wait(60) and os.kill(os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        sceneprior.measure_orientation(paths, output="a.h5", progress=lambda done, total: started.set())
+    assert Path("a.h5.checkpoint").exists() and not Path("a.h5").exists()
+
+
+def test_a_cluster_equals_a_local_run_even_if_a_worker_is_killed():
+    paths = sorted(map(str, Path(save_stripes("set", 40)).iterdir())) * 250
+    local = sceneprior.measure_orientation(paths)
+    with (
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=50
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+        victims = [next(iter(client.run(os.getpid).values()))]
+
+        def kill_one(done, total):
+            if victims and done > total / 4:
+                assert done < total
+                os.kill(victims.pop(), signal.SIGKILL)
+                time.sleep(0.1)
+
+        spread = sceneprior.measure_orientation(paths, client=client, progress=kill_one)
+        assert not victims
+        np.testing.assert_array_equal(spread.sums, local.sums)
+        pd.testing.assert_frame_equal(spread.sources, local.sources)
+
+        np.savetxt("floor.xyz", floor_points())
+        Path("empty.ply").touch()
+        run(
+            "slant-tilt",
+            "floor.xyz",
+            "empty.ply",
+            "--scheduler",
+            cluster.scheduler_address,
+            "-o",
+            "spread.h5",
+            status=3,
+        )
+        run("slant-tilt", "floor.xyz", "empty.ply", "-o", "local.h5", status=3)
+        assert Path("spread.h5").read_bytes() == Path("local.h5").read_bytes()

@@ -1,0 +1,1 @@
+"""Benchmarks: sceneprior beside its peers, timed in the same run."""

@@ -1,0 +1,27 @@
+"""./dev bench [images] [scans] [priors] [map] [fit] [cluster]: prints a Markdown table for each."""
+
+import os
+import sys
+import tempfile
+
+from . import images, priors, scans, trials
+from .timing import HEADER
+
+SUITES = {
+    "images": images.run,
+    "scans": scans.run,
+    "priors": priors.run,
+    "map": trials.run_map,
+    "fit": trials.run_fit,
+    "cluster": priors.run_cluster,
+}
+
+if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= set(SUITES):
+        sys.exit(__doc__)
+    for name in sys.argv[1:] or SUITES:
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            print(f"\n### {name}\n\n{HEADER}", flush=True)
+            SUITES[name]()
+            os.chdir("/")

@@ -1,0 +1,88 @@
+"""Orientation, on each format and on small and large images."""
+
+import shutil
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from .timing import DATA, Timer, peer, report_measuring
+
+Image.MAX_IMAGE_PIXELS = None
+
+
+def picture(height: int, width: int, seed: int = 0) -> NDArray[np.uint8]:
+    """A camera's photograph where there is real data, else 1/f noise; mirrored out to any size."""
+    if DATA:
+        source = np.array(Image.open(DATA / "images/camera/japanese-shop.jpg"))
+    else:
+        frequency = np.hypot(np.fft.fftfreq(1024)[:, None], np.fft.rfftfreq(1024)) + 1e-3
+        noise = np.fft.irfft2(np.fft.rfft2(np.random.default_rng(0).normal(size=(3, 1024, 1024))) / frequency)
+        source = np.clip(128 + 40 * noise / noise.std(), 0, 255).astype(np.uint8).transpose(1, 2, 0)
+    top, left = 37 * seed % 700, 101 * seed % 700
+    part = source[top : top + height, left : left + width]
+    return np.pad(part, [(0, height - part.shape[0]), (0, width - part.shape[1]), (0, 0)], "symmetric")
+
+
+def write_set(folder: str, suffix: str, count: int, height: int, width: int) -> list[Path]:
+    """A few different pictures, and copies of them."""
+    Path(folder).mkdir()
+    paths = [Path(folder, f"{index}.{suffix}") for index in range(count)]
+    for index, path in enumerate(paths):
+        if index >= 2:
+            shutil.copy(paths[index % 2], path)
+        elif suffix in ("pgm", "jpg", "png", "tif"):
+            pixels = picture(height, width, index)
+            Image.fromarray(pixels[..., 1] if suffix == "pgm" else pixels).save(
+                path, **({"quality": 92} if suffix == "jpg" else {"compress_level": 1})
+            )
+        else:
+            Image.fromarray(picture(height, width, index)).save("source.ppm")
+            peer("convert", "source.ppm", path)
+    return paths
+
+
+def sampled(job: str, paths: list[Path], count: int) -> Timer:
+    """A peer on some of the files, scaled up to all of them."""
+    return lambda: peer(job, *paths[:count]) * len(paths) / min(count, len(paths))
+
+
+def run() -> None:
+    row = partial(report_measuring, "orientation")
+    for label, count, height, width, some in (
+        ("80 PGM, 3 MP", 80, 1500, 2000, 2),
+        ("3,000 PGM, 256 px", 3000, 256, 256, 60),
+    ):
+        paths = write_set("set", "pgm", count, height, width)
+        row(
+            label,
+            "set",
+            faster_than={
+                "OpenCV's Gabor bank": sampled("gabor", paths, some),
+                "its tensor": sampled("tensor", paths, 3 * some),
+            },
+        )
+        shutil.rmtree("set")
+    for label, suffix, count, height, width in (
+        ("40 JPEG, 3 MP", "jpg", 40, 1500, 2000),
+        ("1,500 JPEG, 256 px", "jpg", 1500, 256, 256),
+        ("2 PNG, 24 MP", "png", 2, 4000, 6000),
+        ("4 TIFF, 24 MP", "tif", 4, 4000, 6000),
+        ("8 WebP, 3 MP", "webp", 8, 1500, 2000),
+        ("8 AVIF, 3 MP", "avif", 8, 1500, 2000),
+        ("20 BMP, 3 MP", "bmp", 20, 1500, 2000),
+        ("1 PGM, 10 MP", "pgm", 1, 2500, 4000),
+        ("1 PGM, 100 MP", "pgm", 1, 8000, 12500),
+    ):
+        paths = write_set("set", suffix, count, height, width)
+        row(label, "set", times={"OpenCV's decoding": sampled("decode", paths, count // 2 + 1)})
+        shutil.rmtree("set")
+    for label, name in (
+        ("8 van Hateren", "images/van-hateren"),
+        ("6 panoramas: EXR, HDR, JPEG", "images/panoramas"),
+        ("1 DNG", "formats/other-images/colorchart.dng"),
+    ):
+        if DATA:
+            row(label, str(DATA / name))

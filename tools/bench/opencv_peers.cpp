@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <numbers>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "peers.hpp"
+
+namespace sceneprior::bench {
+namespace {
+
+using cv::Mat;
+using std::numbers::pi;
+
+struct Energies {
+  Mat total, cosine, sine;
+};
+
+/// Histograms of four octaves, with the images already in memory as floats.
+double time_pyramids(const Paths& images, Energies (*filter)(const Mat&)) {
+  cv::setNumThreads(1);
+  double total = 0;
+  for (const std::string& path : images) {
+    Mat level;
+    cv::imread(path, cv::IMREAD_GRAYSCALE).convertTo(level, CV_32F, 1 / 255.0);
+    total += seconds([&] {
+      for (int octave = 0; octave < 4; ++octave, cv::pyrDown(Mat(level), level)) {
+        const Energies energies = filter(level);
+        cv::Mat_<float> sample;
+        cv::resize(energies.total, sample, {}, 0.125, 0.125, cv::INTER_NEAREST);
+        float* threshold = sample[0] + sample.total() * 68 / 100;
+        std::nth_element(sample[0], threshold, sample[0] + sample.total());
+        Mat angles, histogram;
+        cv::phase(energies.cosine, energies.sine, angles, true);
+        cv::calcHist(std::vector{angles}, {0}, energies.total > *threshold, histogram, {180}, {0, 360});
+      }
+    });
+  }
+  return total;
+}
+
+/// The same ten directions as sceneprior's, from separable filters that mirror pairs share.
+Energies gabor_energies(const Mat& level) {
+  Energies sums{Mat::zeros(level.size(), CV_32F), Mat::zeros(level.size(), CV_32F), Mat::zeros(level.size(), CV_32F)};
+  const auto taps = [](double frequency, double phase) {
+    cv::Mat_<float> wave = cv::getGaussianKernel(15, 2.3, CV_32F);
+    for (int index = 0; index < 15; ++index)
+      wave(index) *= static_cast<float>(std::cos(frequency * (index - 7) - phase));
+    return wave;
+  };
+  std::array<Mat, 4> parts;
+  Mat even, odd, energy;
+  for (int pair = 0; pair < 5; ++pair) {
+    const double angle = (pair + 0.5) * pi / 10;
+    for (int part = 0; part < 4; ++part) {
+      cv::sepFilter2D(level, parts[part], CV_32F, taps(2 * pi / 5 * std::cos(angle), (part & 1) * pi / 2),
+                      taps(2 * pi / 5 * std::sin(angle), (part >> 1) * pi / 2));
+    }
+    for (const double mirror : {1, -1}) {
+      cv::scaleAdd(parts[3], -mirror, parts[0], even), cv::scaleAdd(parts[2], mirror, parts[1], odd);
+      cv::multiply(even, even, energy), cv::accumulateSquare(odd, energy), cv::accumulate(energy, sums.total);
+      cv::scaleAdd(energy, std::cos(2 * angle), sums.cosine, sums.cosine),
+          cv::scaleAdd(energy, mirror * std::sin(2 * angle), sums.sine, sums.sine);
+    }
+  }
+  return sums;
+}
+
+Energies tensor_energies(const Mat& level) {
+  Mat dx, dy, xx, yy, xy;
+  cv::Sobel(level, dx, CV_32F, 1, 0), cv::Sobel(level, dy, CV_32F, 0, 1);
+  cv::blur(dx.mul(dx), xx, {5, 5}), cv::blur(dy.mul(dy), yy, {5, 5}), cv::blur(dx.mul(dy, 2), xy, {5, 5});
+  return {xx + yy, xx - yy, xy};
+}
+
+}  // namespace
+
+double opencv_gabor_bank(const Paths& images) { return time_pyramids(images, gabor_energies); }
+double opencv_tensor(const Paths& images) { return time_pyramids(images, tensor_energies); }
+
+double opencv_decode(const Paths& images) {
+  cv::setNumThreads(1);
+  return seconds([&] {
+    for (const std::string& path : images) CV_Assert(!cv::imread(path, cv::IMREAD_UNCHANGED).empty());
+  });
+}
+
+double convert_image(const Paths& images) {
+  return seconds([&] {
+    const Mat image = cv::imread(images[0], cv::IMREAD_UNCHANGED);
+    for (std::size_t index = 1; index < images.size(); ++index) CV_Assert(cv::imwrite(images[index], image));
+  });
+}
+
+}  // namespace sceneprior::bench

@@ -1,0 +1,58 @@
+// What the benchmark times in C++: `peers JOB ARGUMENT...` prints seconds.
+#include "peers.hpp"
+
+#include <iostream>
+#include <map>
+
+#include "sceneprior/core/parallel.hpp"
+#include "sceneprior/io/priors.hpp"
+#include "sceneprior/tasks/measure.hpp"
+#include "sceneprior/tasks/trials.hpp"
+
+namespace sceneprior::bench {
+namespace {
+
+/// The output, then the input, then options as names and values.
+template <typename Kind>
+double library_measure(const Paths& arguments) {
+  Kind measurement;
+  for (std::size_t index = 2; index + 1 < arguments.size(); index += 2)
+    measurement.table().set(arguments[index], arguments[index + 1]);
+  return seconds([&] { measure(measurement, {arguments[1]}, arguments[0]); });
+}
+
+/// The prior and the cues. Reading them is not timed.
+double library_map(const Paths& arguments) {
+  Table trials = read_cues(arguments[1], {});
+  for (Column& column : trials.columns) column = {column.name, trials.numbers(column)};
+  return seconds([&] { Inference(read_distribution(arguments[0]), trials).estimate(trials); });
+}
+
+/// The trials, then the priors.
+double library_fit(const Paths& arguments) {
+  return seconds([&] { run_fit(read_responses(arguments[0], {}), {arguments.begin() + 1, arguments.end()}, {}); });
+}
+
+}  // namespace
+}  // namespace sceneprior::bench
+
+int main(int count, char** arguments) try {
+  using namespace sceneprior;
+  using namespace sceneprior::bench;
+  const std::map<std::string, double (*)(const Paths&)> jobs{{"gabor", opencv_gabor_bank},
+                                                             {"tensor", opencv_tensor},
+                                                             {"decode", opencv_decode},
+                                                             {"convert", convert_image},
+                                                             {"pcl", pcl_normals},
+                                                             {"read", read_with_library},
+                                                             {"room", simulate_room},
+                                                             {"orientation", library_measure<OrientationMeasurement>},
+                                                             {"slant-tilt", library_measure<SlantTiltMeasurement>},
+                                                             {"map", library_map},
+                                                             {"fit", library_fit}};
+  const std::string job = count > 1 ? arguments[1] : "";
+  with_threads(job == "room" ? 0 : 1, [&] { std::cout << jobs.at(job)({arguments + 2, arguments + count}) << '\n'; });
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

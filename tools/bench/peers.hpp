@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+/// Each returns the seconds that its own work took, on one thread.
+namespace sceneprior::bench {
+
+using Paths = std::vector<std::string>;
+
+template <typename Work>
+double seconds(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double opencv_gabor_bank(const Paths& images);
+double opencv_tensor(const Paths& images);
+double opencv_decode(const Paths& images);
+/// Writes the first image as each of the others.
+double convert_image(const Paths& images);
+
+double pcl_normals(const Paths& scans);
+/// LAZ through laz-perf, E57 through libE57Format, text through fast_float, and anything else as bytes.
+double read_with_library(const Paths& scans);
+/// The step in degrees, then a PLY file and any LAZ and E57 files for the same simulated room.
+double simulate_room(const Paths& arguments);
+
+}  // namespace sceneprior::bench

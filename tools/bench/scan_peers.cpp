@@ -1,0 +1,92 @@
+#include <E57Format/E57Format.h>
+#include <fast_float/fast_float.h>
+#include <pcl/features/normal_3d_omp.h>
+#include <pcl/point_types.h>
+
+#include <lazperf/readers.hpp>
+
+#include "peers.hpp"
+#include "sceneprior/io/scans.hpp"
+#include "sceneprior/simulate/scene.hpp"
+#include "support/scan_writers.hpp"
+
+namespace sceneprior::bench {
+namespace {
+
+void read_laz(const std::string& path) {
+  lazperf::reader::named_file file(path);
+  std::vector<char> points(file.pointCount() * file.header().point_record_length);
+  for (std::size_t offset = 0; offset < points.size(); offset += file.header().point_record_length)
+    file.readPoint(&points[offset]);
+}
+
+void read_e57(const std::string& path) {
+  e57::ImageFile image(path, "r");
+  e57::CompressedVectorNode points(image.root().get("data3D/0/points"));
+  std::vector columns(3, std::vector<double>(1 << 16));
+  std::vector<e57::SourceDestBuffer> buffers;
+  for (const char* name : {"cartesianX", "cartesianY", "cartesianZ"})
+    buffers.emplace_back(image, name, columns[buffers.size()].data(), 1 << 16, true, true);
+  e57::CompressedVectorReader reader = points.reader(buffers);
+  while (reader.read() > 0) continue;
+  reader.close(), image.close();
+}
+
+void read_text(InputFile& file) {
+  const char *place = reinterpret_cast<const char*>(file.bytes().data()), *end = place + file.size();
+  std::vector<float> values;
+  for (double value = 0; place < end; ++place)
+    place = fast_float::from_chars(place, end, value).ptr, values.push_back(static_cast<float>(value));
+}
+
+}  // namespace
+
+double pcl_normals(const Paths& scans) {
+  double total = 0;
+  for (const std::string& path : scans) {
+    const Scan scan = std::move(read_scans(path)[0]);
+    const auto cloud = std::make_shared<pcl::PointCloud<pcl::PointXYZ>>();
+    for (std::size_t index = 0; index < scan.size; ++index) {
+      if (!std::isnan(scan.x[index])) cloud->emplace_back(scan.x[index], scan.y[index], scan.z[index]);
+    }
+    total += seconds([&] {
+      pcl::NormalEstimationOMP<pcl::PointXYZ, pcl::Normal> estimation(1);
+      pcl::PointCloud<pcl::Normal> normals;
+      estimation.setInputCloud(cloud), estimation.setKSearch(30), estimation.compute(normals);
+    });
+  }
+  return total;
+}
+
+double read_with_library(const Paths& scans) {
+  return seconds([&] {
+    for (const std::string& path : scans) {
+      InputFile file(path);
+      const std::string extension = extension_of(path);
+      if (extension == "laz")
+        read_laz(path);
+      else if (extension == "e57")
+        read_e57(path);
+      else if (extension == "xyz" || extension == "ptx")
+        read_text(file);
+      else
+        file.bytes();
+    }
+  });
+}
+
+double simulate_room(const Paths& arguments) {
+  return seconds([&] {
+    const double step_deg = std::stod(arguments[0]);
+    const Scan scan = scan_scene(Scene::room(11), {step_deg, step_deg, -45}, 11).scan;
+    write_ply(arguments[1], scan, "simulated");
+    std::vector<Vector3> points(arguments.size() > 2 ? scan.size : 0);
+    for (std::size_t index = 0; index < points.size(); ++index) points[index] = scan.offset(index);
+    for (const std::string& path : std::span(arguments).subspan(2)) {
+      extension_of(path) == "laz" ? testing::write_laz(path, points, {}, points.size() + 1)
+                                  : testing::write_e57(path, {{points}});
+    }
+  });
+}
+
+}  // namespace sceneprior::bench
