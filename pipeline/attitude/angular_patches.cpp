@@ -205,7 +205,7 @@ class PatchPyramid {
         const std::size_t other = cell + down * pitch + across;
         const std::int32_t block = blocks_[other];
         const float off = miss(block, point),
-                    cost = errors_[other] * (1 + per_noise * off * off) * (other == cell ? 1.0F : 5.0F);
+                    cost = errors_[other] * (1 + per_noise * off * off) * (other == cell ? 1.0F : 20.0F);
         const std::uint64_t barred = std::abs(off) < planes_[block].tolerance ? 0 : 1;
         best = std::min(best, barred << 63 | std::uint64_t{std::bit_cast<std::uint32_t>(cost)} << 32 |
                                   static_cast<std::uint32_t>(block));

@@ -34,8 +34,10 @@ RowPlan plan_grid(const Sightings& sightings, Spacing spacing, std::optional<dou
   // A cell spans a step each way and is at most three times as long as wide. Dense scans get larger cells: their
   // noise calls for patches of many points anyway, and this bounds memory.
   const double distinct = static_cast<double>(sightings.all.size()) / spacing.copies;
-  const double area = std::max(2 * spacing.azimuth_rad * spacing.elevation_rad,
-                               arc * strips * Sightings::strip_rad / std::max(300e3, distinct / 12));
+  const double step_area = spacing.azimuth_rad * spacing.elevation_rad, window = arc * strips * Sightings::strip_rad;
+  const double filled_cells = std::max(300e3, distinct / 12), all_cells = std::max(800e3, distinct / 12);
+  const double area =
+      std::max({2 * step_area, std::min(window, distinct * step_area) / filled_cells, window / all_cells});
   double height =
       std::max({spacing.elevation_rad, spacing.azimuth_rad / 3, std::min(std::sqrt(area), area / spacing.azimuth_rad)});
   const int strips_per_row =
