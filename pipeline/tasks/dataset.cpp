@@ -187,7 +187,8 @@ std::size_t measure_files(const Measurement& measurement, const FileList& list, 
       record(file, read_and_measure(measurement, list, file));
     });
   } catch (const Interrupted&) {
-    if (save) save(tally);
+    // With no poll, which would interrupt the saving too.
+    if (save) with_threads(0, [&] { save(tally); }, {});
     throw;
   }
   return others;

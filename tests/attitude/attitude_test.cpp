@@ -117,9 +117,10 @@ TEST_CASE("an exact plane gives its normal, with any kind of patch", "[attitude]
 
 TEST_CASE("spheres show slant as sin(2 slant), and no tilt", "[attitude]") {
   Scene spheres;
-  for (int index = 0; index < 16; ++index)
-    spheres.shapes.push_back(
-        {Shape::Kind::sphere, (4 + index / 3.0) * on_sphere({90, 22.5 * index}), {(4 + index / 3.0) * 0.16}});
+  for (int index = 0; index < 16; ++index) {
+    const double range = 4 + index / 2.0, radius = range * (0.11 + 0.004 * (index * 7 % 16));
+    spheres.shapes.push_back({Shape::Kind::sphere, range * on_sphere({90, 22.5 * index}), {radius}});
+  }
   const Histogram histogram = measure_attitude(scan_scene(spheres, {0.1, 0.1, -10, 10, 0.002}, 1).scan).attitude;
   Histogram slants(45), tilts(72), law(45);
   for (int bin = 0; bin < histogram.size(); ++bin)

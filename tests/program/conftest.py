@@ -37,6 +37,14 @@ def save_stripes(folder, count, suffix=".png"):
     return folder
 
 
+def many_paths(count):
+    picture = Path(save_stripes("set", 1), "0.png").read_bytes()
+    paths = [f"set/{index}.png" for index in range(count)]
+    for path in paths:
+        Path(path).write_bytes(picture)
+    return paths
+
+
 def floor_points(height=1.5):
     azimuth, elevation = np.radians(np.mgrid[0:360:1.0, -60.3:-10:1.0]).reshape(2, -1)
     sight = np.c_[np.cos(elevation) * np.cos(azimuth), np.cos(elevation) * np.sin(azimuth), np.sin(elevation)]

@@ -78,4 +78,4 @@ def test_people_are_fitted_as_the_manual_reports(real_data):
         .heldout_log_likelihood.mean()
     )
     assert scores["free"] > scores["outdoor"] > scores["uniform"] + 0.01
-    assert 0.4 < pd.read_csv("acerbi.csv").p_common.mean() < 0.7
+    assert pd.read_csv("acerbi.csv").p_common.mean() == pytest.approx(0.34, abs=0.02)

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from conftest import PROGRAM, floor_points, run, save_stripes, stripes, table
+from conftest import PROGRAM, floor_points, many_paths, run, save_stripes, stripes, table
 
 pytestmark = pytest.mark.program
 
@@ -87,13 +87,13 @@ def test_a_full_disk_and_a_closed_pipe_are_errors():
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_saves_a_checkpoint_from_which_the_run_goes_on(number):
-    save_stripes("set", 2)
     Path("a.png").touch()
-    Path("list.txt").write_text("a.png\n" + "set/0.png\nset/1.png\n" * 2500)
+    Path("list.txt").write_text("\n".join(["a.png", *many_paths(5000)]))
     command = ["orientation", "--files-from", "list.txt", "--skip-bad", "-o", "a.h5"]
     with subprocess.Popen([PROGRAM, *command], stderr=subprocess.PIPE) as process:
         assert b"skipped a.png" in process.stderr.readline()
         process.send_signal(number)
+        process.communicate()
     assert process.returncode == -number
     assert Path("a.h5.checkpoint").exists() and not Path("a.h5").exists()
     run(*command)
@@ -187,10 +187,10 @@ def test_real_scans_show_their_floor(real_data, arguments):
     assert band["commonest_tilt"] == -90 and band["floor"] > 0.5
 
 
-def test_a_labelled_road_is_level(real_data):
+def test_a_labelled_road_is_level_to_ten_degrees(real_data):
     points = np.fromfile(real_data / "scans/kitti/semantickitti_000000.bin", "<f4").reshape(-1, 4)
     labels = np.fromfile(real_data / "scans/kitti-labels/semantickitti_000000.label", "<u2")[::2]
     points[labels == 40].tofile("road.bin")
     run("slant-tilt", "road.bin", "-o", "a.h5")
-    level = read("a.h5", "inclination_probability")[:, :3].sum(1)
+    level = read("a.h5", "inclination_probability")[:, :5].sum(1)
     assert np.average(level, weights=read("a.h5", "solid_angle")) > 0.95

@@ -12,7 +12,7 @@ import xarray
 from distributed import Client, LocalCluster
 
 import sceneprior
-from conftest import floor_points, run, save_stripes, stripes, table
+from conftest import floor_points, many_paths, run, save_stripes, stripes, table
 
 pytestmark = pytest.mark.python
 
@@ -117,7 +117,7 @@ def test_a_tabulated_likelihood_gives_the_posterior_of_its_formula():
 
 
 def test_other_threads_run_and_ctrl_c_stops_a_long_job():
-    paths = [str(Path(save_stripes("set", 1), "0.png"))] * 200_000
+    paths = many_paths(10_000)
     started = threading.Event()
     threading.Thread(target=lambda: started.wait(60) and os.kill(os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):

@@ -35,9 +35,7 @@ def write_set(folder: str, suffix: str, count: int, height: int, width: int) -> 
             shutil.copy(paths[index % 2], path)
         elif suffix in ("pgm", "jpg", "png", "tif"):
             pixels = picture(height, width, index)
-            Image.fromarray(pixels[..., 1] if suffix == "pgm" else pixels).save(
-                path, **({"quality": 92} if suffix == "jpg" else {"compress_level": 1})
-            )
+            Image.fromarray(pixels[..., 1] if suffix == "pgm" else pixels).save(path, quality=92, compress_level=1)
         else:
             Image.fromarray(picture(height, width, index)).save("source.ppm")
             peer("convert", "source.ppm", path)

@@ -40,7 +40,7 @@ def map_orientations(cues: pd.DataFrame, prior: sceneprior.Prior) -> Array:
 
 
 def map_attitudes(cues: pd.DataFrame, prior: sceneprior.Prior) -> Array:
-    slant, tilt = np.mgrid[0.5:90, -180:180].reshape(2, -1)
+    slant, tilt = np.mgrid[0:90, -180:180].reshape(2, -1) + np.array([[0.5], [0]])
     pulls = (
         normals(cues["a_slant"].to_numpy(), cues["a_tilt"].to_numpy()) / np.radians(cues[["a_sigma"]].to_numpy()) ** 2
     )

@@ -45,10 +45,12 @@ def run_cluster() -> None:
         spread = timed(lambda: sceneprior.measure_orientation("set", client=client, progress=False))
         whole = timed(lambda: program("orientation", "set", "-o", "prior.h5", "--scheduler", cluster.scheduler_address))
     print(
-        f"| the same on two Dask workers | {whole:.2f} | | | | {spread:.2f} | {spread / best['two']:.2f}x the time of two threads, from Python |"
+        f"| the same on two Dask workers | {whole:.2f} | | | | {spread:.2f} | "
+        f"{spread / best['two']:.2f}x the time of two threads, from Python |"
     )
     prior = sceneprior.load("prior.h5")
     seconds = timed(lambda: pickle.loads(pickle.dumps(prior)))
     print(
-        f"| sending that prior between processes | | | | | {seconds:.2f} | {len(pickle.dumps(prior)) / len(paths):.0f} bytes a source |"
+        f"| sending that prior between processes | | | | | {seconds:.2f} | "
+        f"{len(pickle.dumps(prior)) / len(paths):.0f} bytes a source |"
     )

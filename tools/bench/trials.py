@@ -42,7 +42,8 @@ def beside_numpy(label: str, prior_name: str, count: int, some: int, solve: Call
     )
     arrays = min(timed(lambda: solve(cues[:some], prior)) for _ in range(3)) * count / some
     print(
-        f"| the same, arrays to arrays | | | | | {best['python']:.2f} | {arrays / best['python']:.1f}x as fast as NumPy |"
+        f"| the same, arrays to arrays | | | | | {best['python']:.2f} | "
+        f"{arrays / best['python']:.1f}x as fast as NumPy |"
     )
 
 

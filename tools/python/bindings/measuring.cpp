@@ -128,7 +128,13 @@ class Run {
       if (done < total && now - last < std::chrono::milliseconds(100)) return;
       last = now;
       const nb::gil_scoped_acquire held;
-      progress(done, total);
+      try {
+        progress(done, total);
+      } catch (const nb::python_error& error) {
+        if (!error.matches(PyExc_KeyboardInterrupt)) throw;
+        // Raised again where the run looks for it, so that a checkpoint is saved.
+        PyErr_SetInterrupt();
+      }
     }};
   }
 

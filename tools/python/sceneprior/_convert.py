@@ -56,7 +56,7 @@ def columns(table: Any) -> dict[str, Any]:
             raise UsageError(f"the column {name} has {cells.ndim} dimensions; give one value a row")
         full = np.broadcast_to(cells, rows) if cells.ndim == 0 else cells
         if full.dtype.kind in "fiub":
-            result[name] = np.require(full, np.float64, "CA")
+            result[name] = np.require(full, np.float64, ["C", "A"])
         else:
             result[name] = ["" if cell is None else str(cell) for cell in full.tolist()]
     return result

@@ -51,7 +51,8 @@ def measure(
     items: Any = [sources] if single else sources
     total = len(items) if isinstance(items, list | tuple | np.ndarray) else 0
     # Paths are gathered first, so that any number of them get the program's own runner with its checkpoints.
-    paths, rest = [], iter(items)
+    paths: list[Any] = []
+    rest = iter(items)
     for item in rest:
         if not _is_path(item):
             if client is not None:

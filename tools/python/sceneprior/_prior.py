@@ -124,7 +124,7 @@ class Prior:
             weights = self.pdf(cells[:, 0] + step / 2)
         else:
             step = 0.5
-            cells = np.mgrid[0:90:step, -180:180:step].reshape(2, -1).T
+            cells = step * np.mgrid[0:180, -360:360].reshape(2, -1).T
             slant, tilt = (cells + step / 2).T
             weights = self.pdf(slant, tilt, elevation=elevation) * np.sin(np.radians(slant))
         drawn: Floats = random.choice(cells, size, p=weights / weights.sum()) + step * random.random(

@@ -1,6 +1,7 @@
 """Observers on tables of trials.
 
-A table is a pandas table, a dict of arrays or the path of a CSV file. A dict gives a dict; the others give pandas tables.
+A table is a pandas table, a dict of arrays or the path of a CSV file.
+A dict gives a dict; the others give pandas tables.
 """
 
 from __future__ import annotations
@@ -159,5 +160,5 @@ def fit(trials: Table, prior: AnyPrior | Iterable[AnyPrior], **options: Any) -> 
 
 
 def fit_cues(trials: Table, cues: str | tuple[str, str], **options: Any) -> Fit:
-    """Fits two-choice trials with fusion, the best single cue and causal inference; see ``sceneprior fit-cues --help``."""
+    """Fits two-choice trials with three models of cue combination; see ``sceneprior fit-cues --help``."""
     return _fit(trials, _core.fit_cues(_source(trials), keywords({"cues": cues, **options})))

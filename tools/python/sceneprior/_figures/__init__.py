@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from matplotlib import cycler
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's colours stay distinct for colour-blind readers. Fonts are embedded as text that journals can edit.
 STYLE: dict[Any, Any] = {

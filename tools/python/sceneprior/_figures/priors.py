@@ -19,7 +19,8 @@ COLOURS = "magma"
 def _new_axes(**properties: Any) -> Axes:
     from matplotlib import pyplot  # noqa: PLC0415 - it starts a window system, which files do not need
 
-    return pyplot.figure().add_subplot(**properties)
+    axes: Axes = pyplot.figure().add_subplot(**properties)
+    return axes
 
 
 def _number(value: float) -> str:

@@ -1,6 +1,7 @@
 """Figures of the tables that predict, fit and fit-cues write."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -106,7 +107,7 @@ def _draw_curves(curves: pd.DataFrame, figure: FigureBase) -> None:
 
 
 def fit_figure(fits: pd.DataFrame | None, curves: pd.DataFrame | None) -> Figure:
-    parts = []
+    parts: list[tuple[Callable[[Any, FigureBase], None], pd.DataFrame, float]] = []
     if curves is not None:
         parts.append((_draw_curves, curves, 1.0 + 2.0 * _grid(curves)[0]))
     if fits is not None:
