@@ -70,10 +70,10 @@ std::vector<Vector3> sample_returns(const Scan& scan, std::size_t count, Range r
   return returns;
 }
 
-Vector3 find_up(const std::vector<Vector3>& returns, const AttitudeOptions& options) {
+Vector3 find_up(const std::vector<Vector3>& returns, bool in_camera_frame, const AttitudeOptions& options) {
   const Up& up = options.up;
   Vector3 direction = normalized(up.direction.value_or(Vector3{0, 0, 1}));
-  if (!up.direction && bunched_around(returns, direction)) {
+  if (!up.direction && (in_camera_frame || bunched_around(returns, direction))) {
     // A camera that looks along z has y down; one that looks along -z, as in OpenGL, has y up.
     const bool along_z =
         std::ranges::count_if(returns, [](Vector3 point) { return point.z > 0; }) > std::ssize(returns) / 2;

@@ -11,7 +11,7 @@ std::vector<Vector3> sample_returns(const Scan& scan, std::size_t count, Range r
 
 /// The unit vector that points up, in the file's axes, from returns in metres. Throws FrameError where it cannot be
 /// told.
-Vector3 find_up(const std::vector<Vector3>& returns, const AttitudeOptions& options);
+Vector3 find_up(const std::vector<Vector3>& returns, bool in_camera_frame, const AttitudeOptions& options);
 
 /// Turns the file's axes into right-handed ones with z up.
 Matrix3 levelled_from_file(Vector3 up, Handedness handedness);

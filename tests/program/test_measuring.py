@@ -187,6 +187,15 @@ def test_real_scans_show_their_floor(real_data, arguments):
     assert band["commonest_tilt"] == -90 and band["floor"] > 0.5
 
 
+def test_a_depth_image_that_is_cropped_off_centre_is_still_a_camera():
+    floor = 1200 * 130 / np.arange(30, 150)[:, None] * np.ones(160)
+    Image.fromarray(floor.astype(np.uint16)).save("floor.png")
+    command = ["slant-tilt", "floor.png", "--intrinsics=130,130,80,-30", "--depth-scale=1000", "-o", "a.h5"]
+    assert "--up ground" in run(*command, status=1).stderr
+    run(*command, "--up", "ground")
+    assert np.average(read("a.h5", "inclination_probability")[:, 0], weights=read("a.h5", "solid_angle")) > 0.95
+
+
 def test_a_labelled_road_is_level_to_ten_degrees(real_data):
     points = np.fromfile(real_data / "scans/kitti/semantickitti_000000.bin", "<f4").reshape(-1, 4)
     labels = np.fromfile(real_data / "scans/kitti-labels/semantickitti_000000.label", "<u2")[::2]

@@ -21,7 +21,7 @@ def picture(height: int, width: int, seed: int = 0) -> NDArray[np.uint8]:
         frequency = np.hypot(np.fft.fftfreq(1024)[:, None], np.fft.rfftfreq(1024)) + 1e-3
         noise = np.fft.irfft2(np.fft.rfft2(np.random.default_rng(0).normal(size=(3, 1024, 1024))) / frequency)
         source = np.clip(128 + 40 * noise / noise.std(), 0, 255).astype(np.uint8).transpose(1, 2, 0)
-    top, left = 37 * seed % 700, 101 * seed % 700
+    top, left = max(source.shape[0] - height, 0) // 2 + 37 * seed, max(source.shape[1] - width, 0) // 2 + 101 * seed
     part = source[top : top + height, left : left + width]
     return np.pad(part, [(0, height - part.shape[0]), (0, width - part.shape[1]), (0, 0)], "symmetric")
 

@@ -15,6 +15,7 @@ struct Scan {
   std::size_t size = 0;
   Vector3 viewpoint;
   double mount_range_m = 1;  ///< nearer returns are taken for the scanner's own mount, unless an option says otherwise
+  bool in_camera_frame = false;   ///< whether z is known to point ahead, as in a depth image
   std::size_t later_returns = 0;  ///< how many of the missing returns were dropped for not being a pulse's first
 
   Scan() = default;

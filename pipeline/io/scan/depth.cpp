@@ -24,6 +24,7 @@ Scan scan_from_depth(const Pixels& depth, const ScanReadOptions& options) {
   const double metres = (real ? 1 : 65535) / options.depth_scale.value_or(1);
   Scan scan(static_cast<std::size_t>(depth.width) * depth.height);
   scan.mount_range_m = 0;
+  scan.in_camera_frame = true;
   parallel_blocks(depth.height, 128, [&](std::size_t begin, std::size_t end) {
     std::vector<float> row(depth.width);
     for (std::size_t y = begin, index = begin * row.size(); y < end; ++y) {
