@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <malloc.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
@@ -8,6 +7,7 @@
 
 #include "commands.hpp"
 #include "sceneprior/core/error.hpp"
+#include "sceneprior/core/memory.hpp"
 #include "sceneprior/core/parallel.hpp"
 #include "sceneprior/core/version.hpp"
 #include "sceneprior/io/resources.hpp"
@@ -113,9 +113,7 @@ int main(int count, char** arguments) {
   // A closed pipe and a file size limit then come back as errors from writing.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  // One file's memory serves the next, instead of going back to the system and being faulted in again.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  reuse_freed_memory();
   try {
     return cli::parse_and_run(count, arguments);
   } catch (const std::bad_alloc&) {

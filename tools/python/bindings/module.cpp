@@ -2,6 +2,7 @@
 
 #include "bindings.hpp"
 #include "sceneprior/core/error.hpp"
+#include "sceneprior/core/memory.hpp"
 #include "sceneprior/core/parallel.hpp"
 #include "sceneprior/core/version.hpp"
 #include "sceneprior/io/resources.hpp"
@@ -95,6 +96,7 @@ NB_MODULE(_core, module) {
     }
   });
   module.def("version", software_version);
+  module.def("reuse_freed_memory", &reuse_freed_memory);
   nb::class_<Keywords>(module, "Keywords")
       .def(nb::init<std::string, std::vector<std::pair<std::string, std::string>>, int>());
   bind_priors(module);

@@ -26,6 +26,8 @@ def _start(kind: str, options: Options) -> _core.Run:
 def measure_part(
     kind: str, options: Options, files: list[tuple[str, bool]], common_folder: str, working_folder: str
 ) -> Part:
+    # Dask has its workers give freed memory back at once, which nearly doubles the time for an image.
+    _core.reuse_freed_memory()
     run = _start(kind, options)
     run.add_files(files, common_folder, working_folder)
     return run.part()
