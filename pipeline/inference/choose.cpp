@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <limits>
 #include <unordered_map>
 
@@ -82,6 +83,24 @@ Factor by_density(const Table& table, const Distribution& distribution, const st
   return factor;
 }
 
+/// A label typed in two ways would split its trial, and a reading that is left alone would win with certainty.
+void check_spelling(const Table& table, const Column& trial) {
+  const auto letters = [](const std::string& label) {
+    std::string kept = lower_case(label);
+    std::erase_if(kept, [](unsigned char letter) { return letter < 128 && std::isalnum(letter) == 0; });
+    return kept;
+  };
+  std::unordered_map<std::string, int> exact, alike;
+  for (std::size_t row = 0; row < table.rows(); ++row) ++exact[table.label(trial, row)];
+  if (std::ranges::none_of(exact, [](const auto& entry) { return entry.second == 1; })) return;
+  for (const auto& entry : exact) ++alike[letters(entry.first)];
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const std::string label = table.label(trial, row);
+    if (exact[label] == 1 && alike[letters(label)] > 1)
+      table.reject(trial, row, "is in no other row, and nearly matches another trial; spell each trial in one way");
+  }
+}
+
 }  // namespace
 
 std::vector<double> density_at(const Distribution& prior, const Table& places) {
@@ -92,6 +111,7 @@ std::vector<double> density_at(const Distribution& prior, const Table& places) {
 
 Table choose(const Table& table, const std::optional<Distribution>& prior, const std::vector<Attribute>& attributes) {
   const Column &trial = table.require("trial"), &interpretation = table.require("interpretation");
+  check_spelling(table, trial);
   std::vector<Factor> factors;
   if (const Column* likelihood = table.find("likelihood")) factors.push_back(by_likelihood(table, *likelihood));
   if (prior) factors.push_back(by_density(table, *prior, ""));

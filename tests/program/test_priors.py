@@ -107,3 +107,8 @@ def test_figures_are_drawn(arguments):
     run("plot", *arguments, "-o", "a.png")
     assert np.ptp(np.array(Image.open("a.png").convert("RGB")), axis=2).mean() > 1
     run("plot", *arguments, "-o", "a.gif", status=2)
+
+
+def test_a_trial_that_is_spelt_in_two_ways_is_not_split():
+    Path("readings.csv").write_text("trial,interpretation,likelihood\ncube,above,1\nCube.,below,3\n")
+    assert "spell each trial in one way" in run("choose", "readings.csv", status=1).stderr
