@@ -53,7 +53,10 @@ hid_t open_in_memory(std::span<const std::byte> image, std::string& written) {
   const std::string name = "/dev/null/sceneprior-" + std::to_string(opened++);
   if (image.empty()) {
     keep_in(written, access);
-    return H5Fcreate(name.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
+    // With no time stamps, equal priors are equal files.
+    const Id creation(H5Pcreate(H5P_FILE_CREATE));
+    H5Pset_obj_track_times(creation, false);
+    return H5Fcreate(name.c_str(), H5F_ACC_TRUNC, creation, access);
   }
   check(H5Pset_file_image(access, const_cast<std::byte*>(image.data()), image.size()));
   return H5Fopen(name.c_str(), H5F_ACC_RDONLY, access);
