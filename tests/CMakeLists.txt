@@ -4,6 +4,8 @@ find_package(Catch2 3 REQUIRED)
 add_library(scan_writers STATIC EXCLUDE_FROM_ALL support/scan_writers.cpp)
 target_include_directories(scan_writers PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(scan_writers PUBLIC sceneprior_core E57Format LAZPERF::lazperf)
+# laz-perf does not export the type information that this check of UBSan needs.
+target_compile_options(scan_writers PRIVATE -fno-sanitize=vptr)
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
 add_executable(unit_tests EXCLUDE_FROM_ALL ${test_sources})
