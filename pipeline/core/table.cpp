@@ -5,13 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "sceneprior/core/error.hpp"
 #include "sceneprior/core/text.hpp"
 
 namespace sceneprior {
-namespace {
 
 std::string plain_label(std::string_view cell, char decimal_mark) {
   if (is_blank(cell)) return "";
@@ -21,8 +19,6 @@ std::string plain_label(std::string_view cell, char decimal_mark) {
       cell.find(decimal_mark) == std::string_view::npos ? std::nullopt : parse_number(cell, decimal_mark);
   return number ? fmt::to_string(*number) : std::string(cell);
 }
-
-}  // namespace
 
 bool is_blank(std::string_view cell) {
   const std::string word = lower_case(trimmed(cell));
@@ -85,6 +81,15 @@ const Column& Table::require(std::string_view key) const {
                           fmt::join(names, ", "), key));
 }
 
+void Table::check_roles(const std::vector<std::string>& roles) const {
+  for (const Column& column : columns) {
+    if (column.key.empty() || column.key == column_key(column.name) || std::ranges::count(roles, column.key) > 0)
+      continue;
+    throw UsageError(fmt::format("--column {}={}: there is no such role here; choose from {}", column.key, column.name,
+                                 fmt::join(roles, ", ")));
+  }
+}
+
 Numbers Table::numbers(const Column& column) const {
   Numbers values = column.numbers;
   if (!column.numeric) {
@@ -143,58 +148,6 @@ Table Table::with_rows(const std::vector<std::size_t>& kept) const {
     table.columns.push_back(column.numeric ? Column(column.name, pick(column.numbers))
                                            : Column(column.name, pick(column.text), column.text_owner));
     table.columns.back().key = column.key;
-  }
-  return table;
-}
-
-std::pair<std::string, std::string> split_assignment(std::string_view text, std::string_view option) {
-  const std::size_t equals = text.find('=');
-  if (equals == std::string_view::npos || equals == 0)
-    throw UsageError(fmt::format("--{} {}: write it as NAME=VALUE", option, text));
-  return {std::string(trimmed(text.substr(0, equals))), std::string(trimmed(text.substr(equals + 1)))};
-}
-
-OptionTable TableOptions::table() {
-  return OptionTable()
-      .list("column", "ROLE=HEADER", columns, "Read a column under another name")
-      .list("where", "HEADER=VALUE", where, "Keep only these rows; several values for one header keep any of them")
-      .choice("decimal", "auto|point|comma", decimal, "The decimal mark, where the table leaves it unclear");
-}
-
-Table TableOptions::apply(Table table) const {
-  const auto by_header = [&](const std::string& header, std::string_view option) -> std::size_t {
-    const auto found = std::ranges::find(table.columns, column_key(header),
-                                         [](const Column& column) { return column_key(column.name); });
-    if (found == table.columns.end()) {
-      throw Error(fmt::format("{}: --{} names '{}', and there is no such column; check its spelling", table.source,
-                              option, header));
-    }
-    return found - table.columns.begin();
-  };
-
-  std::map<std::size_t, std::vector<std::string>> wanted;
-  for (const std::string& condition : where) {
-    const auto [header, value] = split_assignment(condition, "where");
-    wanted[by_header(header, "where")].push_back(lower_case(plain_label(value, '.')));
-  }
-  if (!wanted.empty()) {
-    std::vector<std::size_t> kept;
-    for (std::size_t row = 0; row < table.rows(); ++row) {
-      const auto matches = [&](const auto& condition) {
-        return std::ranges::count(condition.second, lower_case(table.label(table.columns[condition.first], row))) > 0;
-      };
-      if (std::ranges::all_of(wanted, matches)) kept.push_back(row);
-    }
-    table = table.with_rows(kept);
-  }
-
-  for (const std::string& assignment : columns) {
-    const auto [role, header] = split_assignment(assignment, "column");
-    const std::size_t chosen = by_header(header, "column");
-    for (Column& column : table.columns) {
-      if (column.key == column_key(role)) column.key.clear();
-    }
-    table.columns[chosen].key = column_key(role);
   }
   return table;
 }

@@ -10,6 +10,7 @@
 namespace sceneprior {
 
 Experiment::Experiment(const Table& table, Space space, const FitOptions& options) {
+  table.check_roles({"stimulus", "response", "observer", "condition"});
   const Numbers stimuli = read_values(table, table.require("stimulus"), space),
                 responses = read_values(table, table.require("response"), space);
   const Labels observers(table, "observer"), conditions(table, "condition");
@@ -36,8 +37,7 @@ Experiment::Experiment(const Table& table, Space space, const FitOptions& option
     values.insert(values.end(), {own.back().stimulus, own.back().response});
     largest = std::max({largest, std::abs(stimuli[row]), std::abs(responses[row])});
   }
-  if (values.empty())
-    throw Error(table.source + ": no row has both a stimulus and a response; check the columns and any --where");
+  if (values.empty()) throw Error(table.source + ": no row has both a stimulus and a response; check the columns");
   if (periodic && largest < 2 * pi + 0.02)
     throw Error(table.source + ": no angle is above 6.3, so they look like radians; give degrees");
   if (!periodic) range = {std::ranges::min(values), std::ranges::max(values)};

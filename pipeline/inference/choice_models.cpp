@@ -4,27 +4,43 @@
 #include <numeric>
 #include <optional>
 
-#include "inference/log_curve.hpp"
 #include "sceneprior/core/angles.hpp"
 #include "sceneprior/core/text.hpp"
 
 namespace sceneprior {
 namespace {
 
-/// The normal distribution function, to 1e-9, from a table: the fits spend most of their time here.
-double below(double z) {
-  constexpr int per_unit = 32, reach = 8;
-  static const std::vector<std::array<double, 2>> knots = [] {
-    std::vector<std::array<double, 2>> made;
-    for (int knot = -reach * per_unit; knot <= reach * per_unit + 1; ++knot) {
-      const double x = 1.0 * knot / per_unit;
-      made.push_back({std::erfc(-x / std::numbers::sqrt2) / 2, std::exp(-x * x / 2) / std::sqrt(2 * pi) / per_unit});
+/// The normal distribution function, to 1e-9, from a table of cubics: the fits spend most of their time here.
+class NormalTable {
+ public:
+  NormalTable() {
+    const auto value = [](int knot) { return std::erfc(-(1.0 * knot / per_unit - reach) / std::numbers::sqrt2) / 2; };
+    const auto slope = [](int knot) {
+      return std::exp(-square(1.0 * knot / per_unit - reach) / 2) / std::sqrt(2 * pi) / per_unit;
+    };
+    for (int knot = 0; knot < std::ssize(cubics_); ++knot) {
+      const double rise = value(knot + 1) - value(knot);
+      cubics_[knot] = {value(knot), slope(knot), 3 * rise - 2 * slope(knot) - slope(knot + 1),
+                       slope(knot) + slope(knot + 1) - 2 * rise};
     }
-    return made;
-  }();
-  const double place = (std::min(std::max(-1.0 * reach, z), 1.0 * reach) + reach) * per_unit;
-  const auto knot = static_cast<int>(place);
-  return hermite(knots[knot][0], knots[knot][1], knots[knot + 1][0], knots[knot + 1][1], place - knot).value;
+  }
+
+  double operator()(double z) const {
+    const double place = std::min(std::max(0.0, (z + reach) * per_unit), 2.0 * reach * per_unit);
+    const auto knot = static_cast<int>(place);
+    const auto& [a, b, c, d] = cubics_[knot];
+    const double t = place - knot;
+    return a + t * b + t * t * (c + t * d);
+  }
+
+ private:
+  static constexpr int per_unit = 32, reach = 8;
+  std::array<std::array<double, 4>, 2 * reach * per_unit + 1> cubics_{};
+};
+
+const NormalTable& normal_table() {
+  static const NormalTable table;
+  return table;
 }
 
 /// The observer of Kording et al. (2007), with a Gaussian prior at 0. Measurement x is of the reported cue, and y of
@@ -66,22 +82,26 @@ class CausalObserver {
   }
 
   double says_larger(double own, double other) const {
+    const double per_step = 1 / step_, per_sigma = 1 / sigma_x_;
     double sum = 0;
     for (const auto& [offset, weight] : nodes_) {
-      const double y = other + offset, place = std::min(std::abs(y) / step_, knots - 1.000001);
+      const double y = other + offset, place = std::min(std::abs(y) * per_step, knots - 1.000001);
       const auto knot = static_cast<int>(place);
       const double criterion = criteria_[knot] + (place - knot) * (criteria_[knot + 1] - criteria_[knot]);
-      sum += weight * below((own - (y < 0 ? -criterion : criterion)) / sigma_x_);
+      sum += weight * below_((own + std::copysign(criterion, y)) * per_sigma);
     }
     return sum;
   }
 
   double says_same(double own, double other) const {
+    const double per_sigma = 1 / sigma_x_, per_xx = 1 / xx_;
     double sum = 0;
     for (const auto& [offset, weight] : nodes_) {
-      const double y = other + offset, centre = xy_ * y / (2 * xx_),
-                   half = std::sqrt(std::max(0.0, square(centre) + (level_ - yy_ * y * y) / xx_));
-      sum += weight * (below((centre + half - own) / sigma_x_) - below((centre - half - own) / sigma_x_));
+      const double y = other + offset, centre = xy_ * y * per_xx / 2,
+                   squared_half = square(centre) + (level_ - yy_ * y * y) * per_xx;
+      if (squared_half <= 0) continue;
+      const double half = std::sqrt(squared_half);
+      sum += weight * (below_((centre + half - own) * per_sigma) - below_((centre - half - own) * per_sigma));
     }
     return sum;
   }
@@ -90,8 +110,9 @@ class CausalObserver {
   static constexpr int knots = 64;
   static constexpr double reach = 4.5;
 
+  const NormalTable& below_ = normal_table();
   double sigma_x_, level_, xy_, xx_, yy_, step_;
-  std::array<double, knots> criteria_{};  // on x, for y from 0 up; they are odd in y
+  std::array<double, knots> criteria_{};  // on x, for y from 0 up; they are negative there, and odd in y
   std::vector<std::pair<double, double>> nodes_;
 };
 
@@ -137,6 +158,7 @@ double ChoiceModel::sigma(const Parameters& parameters, int condition, int cue) 
 }
 
 std::vector<double> ChoiceModel::probabilities(const Parameters& parameters) const {
+  const NormalTable& below = normal_table();
   const double neutral = bias(parameters), lapses = lapse(parameters);
   std::vector<double> result;
   result.reserve(person_.cells.size());

@@ -69,6 +69,7 @@ ChoiceExperiment::ChoiceExperiment(const Table& table, const CueFitOptions& opti
   if (names.size() != 2 || column_key(names[0]) == column_key(names[1]))
     throw UsageError("fit-cues needs --cues A,B, the columns of the two cues");
   cues = {column_key(names[0]), column_key(names[1])};
+  table.check_roles({cues[0], cues[1], "response", "task", "observer", "condition"});
   if (!options.report.empty())
     reported = static_cast<int>(find_cue({cues.begin(), cues.end()}, options.report, "report"));
   const std::array values{read_values(table, table.require(cues[0]), Space::line),
@@ -134,8 +135,7 @@ ChoiceExperiment::ChoiceExperiment(const Table& table, const CueFitOptions& opti
                               table.source, person.name));
     people.push_back(std::move(person));
   }
-  if (people.empty())
-    throw Error(table.source + ": no row has both a cue and a response; check the columns and any --where");
+  if (people.empty()) throw Error(table.source + ": no row has both a cue and a response; check the columns");
 }
 
 }  // namespace sceneprior

@@ -7,6 +7,7 @@
 
 #include "inference/spaces.hpp"
 #include "sceneprior/core/error.hpp"
+#include "sceneprior/core/parallel.hpp"
 #include "sceneprior/core/text.hpp"
 
 namespace sceneprior {
@@ -64,41 +65,56 @@ Factor by_density(const Table& table, const Distribution& distribution, const st
   const Numbers first = read_values(table, *factor.column, both ? Space::slant : prior.space());
   const Numbers second = both ? read_values(table, table.require(prefix + "tilt"), Space::tilt) : first;
   const std::vector<BandBlend> bands = prior.bands_of(table);
-  for (std::size_t row = 0; row < table.rows(); ++row) {
+  factor.logs.resize(table.rows(), missing);
+  const auto weigh = [&](std::size_t row) {
     if (std::isnan(first[row]) != std::isnan(second[row]))
       table.reject(*factor.column, row, "needs a slant and a tilt together; give both or neither");
-    if (std::isnan(first[row])) {
-      factor.logs.push_back(missing);
-      continue;
-    }
+    if (std::isnan(first[row])) return;
     const Point point = domain.to_point({first[row], second[row]});
     const auto log_density = [&](int band) { return domain.log_density(domain.component({}, band), point).value; };
-    const BandBlend blend = bands[row];
+    const BandBlend blend = bands.empty() ? prior.pooled() : bands[row];
     double log = log_density(blend.first);
     if (blend.second_share > 0)
       log = std::log(std::lerp(std::exp(log), std::exp(log_density(blend.second)), blend.second_share));
     const bool outside = both ? std::abs(first[row]) > 90 : domain.confine(point).a != point.a;
-    factor.logs.push_back(outside ? impossible : log + std::log(domain.density_scale()));
-  }
+    factor.logs[row] = outside ? impossible : log + std::log(domain.density_scale());
+  };
+  parallel_blocks(table.rows(), 4096, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t row = begin; row < end; ++row) weigh(row);
+  });
   return factor;
 }
 
+struct Trial {
+  std::size_t first_row, readings = 0;
+  double best = impossible, total = 0, winners = 0;
+};
+using Trials = std::unordered_map<std::string, Trial>;
+
 /// A label typed in two ways would split its trial, and a reading that is left alone would win with certainty.
-void check_spelling(const Table& table, const Column& trial) {
+void check_spelling(const Table& table, const Column& column, const Trials& trials) {
   const auto letters = [](const std::string& label) {
     std::string kept = lower_case(label);
     std::erase_if(kept, [](unsigned char letter) { return letter < 128 && std::isalnum(letter) == 0; });
     return kept;
   };
-  std::unordered_map<std::string, int> exact, alike;
-  for (std::size_t row = 0; row < table.rows(); ++row) ++exact[table.label(trial, row)];
-  if (std::ranges::none_of(exact, [](const auto& entry) { return entry.second == 1; })) return;
-  for (const auto& entry : exact) ++alike[letters(entry.first)];
+  if (std::ranges::none_of(trials, [](const auto& entry) { return entry.second.readings == 1; })) return;
+  std::unordered_map<std::string, int> alike;
+  for (const auto& entry : trials) ++alike[letters(entry.first)];
   for (std::size_t row = 0; row < table.rows(); ++row) {
-    const std::string label = table.label(trial, row);
-    if (exact[label] == 1 && alike[letters(label)] > 1)
-      table.reject(trial, row, "is in no other row, and nearly matches another trial; spell each trial in one way");
+    const std::string label = table.label(column, row);
+    if (trials.at(label).readings == 1 && alike[letters(label)] > 1)
+      table.reject(column, row, "is in no other row, and nearly matches another trial; spell each trial in one way");
   }
+}
+
+std::vector<std::string> roles_of(const std::vector<Attribute>& attributes) {
+  std::vector<std::string> roles{"trial", "interpretation", "likelihood",  "elevation", "nadir_angle",
+                                 "slant", "tilt",           "orientation", "direction", "value"};
+  for (const Attribute& attribute : attributes) {
+    for (const char* suffix : {"", "_slant", "_tilt"}) roles.push_back(column_key(attribute.name) + suffix);
+  }
+  return roles;
 }
 
 }  // namespace
@@ -111,7 +127,7 @@ std::vector<double> density_at(const Distribution& prior, const Table& places) {
 
 Table choose(const Table& table, const std::optional<Distribution>& prior, const std::vector<Attribute>& attributes) {
   const Column &trial = table.require("trial"), &interpretation = table.require("interpretation");
-  check_spelling(table, trial);
+  table.check_roles(roles_of(attributes));
   std::vector<Factor> factors;
   if (const Column* likelihood = table.find("likelihood")) factors.push_back(by_likelihood(table, *likelihood));
   if (prior) factors.push_back(by_density(table, *prior, ""));
@@ -120,17 +136,14 @@ Table choose(const Table& table, const std::optional<Distribution>& prior, const
                                         : by_category(table, attribute));
   }
 
-  struct Trial {
-    std::size_t first_row;
-    double best = impossible, total = 0, winners = 0;
-  };
-  std::unordered_map<std::string, Trial> trials;
+  Trials trials;
   std::vector<Trial*> owners(table.rows());
   std::vector<double> posterior(table.rows()), chosen(table.rows());
   for (std::size_t row = 0; row < table.rows(); ++row) {
     const std::string label = table.label(trial, row);
     if (label.empty()) table.reject(trial, row, "names no trial; give every interpretation its trial");
     owners[row] = &trials.try_emplace(label, Trial{row}).first->second;
+    ++owners[row]->readings;
     for (const auto& [column, logs] : factors) {
       // A factor for one reading and not for its rival would decide by the units of the density.
       if (std::isnan(logs[row]) != std::isnan(logs[owners[row]->first_row]))
@@ -139,6 +152,7 @@ Table choose(const Table& table, const std::optional<Distribution>& prior, const
     }
     owners[row]->best = std::max(owners[row]->best, posterior[row]);
   }
+  check_spelling(table, trial, trials);
   for (std::size_t row = 0; row < table.rows(); ++row) {
     Trial& own = *owners[row];
     if (own.best == impossible)

@@ -27,11 +27,20 @@ bool has_attitude_cues(const Table& header) {
   });
 }
 
+std::vector<std::pair<std::string, Space>> value_columns(const Table& header, const std::string& cue, Space space) {
+  if (space == Space::slant_tilt) return {{cue + "_slant", Space::slant}, {cue + "_tilt", Space::tilt}};
+  const bool suffixed = (space == Space::slant || space == Space::tilt) && header.find(cue) == nullptr;
+  return {{suffixed ? cue + "_" + name_of(space) : cue, space}};
+}
+
 CueColumns::CueColumns(const Table& table, const std::string& name, Space space) {
-  std::vector<std::pair<std::string, Space>> parts{{name, space}};
-  if (space == Space::slant_tilt) parts = {{name + "_slant", Space::slant}, {name + "_tilt", Space::tilt}};
-  if ((space == Space::slant || space == Space::tilt) && table.find(name) == nullptr)
-    parts = {{name + "_" + name_of(space), space}};
+  const std::vector<std::pair<std::string, Space>> parts = value_columns(table, name, space);
+  if (space == Space::slant_tilt && table.find(name) != nullptr && table.find(parts[0].first) == nullptr) {
+    throw Error(
+        fmt::format("{0}: the cue {1} is one angle, and the prior is over two; give --space slant or --space tilt, or "
+                    "the columns {1}_slant and {1}_tilt",
+                    table.source, name));
+  }
   const Column& sigma_column = table.require(name + "_sigma");
   sigma = table.numbers(sigma_column);
   for (std::size_t part = 0; part < parts.size(); ++part) {

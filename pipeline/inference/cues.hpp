@@ -12,6 +12,9 @@ std::vector<std::string> cue_names(const Table& header);
 /// Whether the cues come as NAME_slant and NAME_tilt.
 bool has_attitude_cues(const Table& header);
 
+/// The keys of the columns that hold a cue's value, each with the space that it lies in.
+std::vector<std::pair<std::string, Space>> value_columns(const Table& header, const std::string& cue, Space space);
+
 /// One cue's columns, checked.
 struct CueColumns {
   std::array<Numbers, 2> values;

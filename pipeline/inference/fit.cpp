@@ -194,10 +194,11 @@ Fitted fit(const Table& trials, const std::vector<Distribution>& priors, bool fr
       throw UsageError(priors[index].name +
                        " is over 100 times as wide as the trials; give --range, or the prior uniform");
     }
+    std::string name = fixed ? priors[index].name : "free";
+    if (std::ranges::count(candidates, name, &Candidate::prior) > 0) name += fmt::format(" ({})", index + 1);
     for (const NeuralCode code : chosen<NeuralCode>(options.encodings, code_names)) {
       for (const Estimator estimator : chosen<Estimator>(options.estimators, estimator_names)) {
-        candidates.emplace_back(fixed ? priors[index].name : "free", code, estimator, belief,
-                                std::vector<FreeFit>(fixed ? 0 : options.folds + 1));
+        candidates.emplace_back(name, code, estimator, belief, std::vector<FreeFit>(fixed ? 0 : options.folds + 1));
       }
     }
   }
@@ -235,11 +236,11 @@ Fitted fit(const Table& trials, const std::vector<Distribution>& priors, bool fr
       fitted.free_prior =
           prior_table(free_belief(candidate.free_fits[0].coefficients, experiment.range), *options.space);
   }
-  fitted.comparison = compare_models(labels, scores), fitted.curves = Table::of(curves);
-  if (experiment.incomplete_rows > 0)
-    fitted.notes.push_back(
-        fmt::format("Left out: {} with no stimulus or no response.", counted(experiment.incomplete_rows, "row")));
-  note_unidentified(fitted.fits, fitted.notes);
+  // Under a flat prior, every encoding and estimator is the same model.
+  const auto flat = std::ranges::find(candidates, "uniform", &Candidate::prior);
+  fitted.comparison = compare_models(labels, scores, flat != candidates.end() ? flat->scores() : std::vector<double>());
+  fitted.curves = Table::of(curves);
+  fitted.notes = notes_on(fitted.fits, trials, people, experiment.incomplete_rows);
   return fitted;
 }
 

@@ -229,10 +229,9 @@ Fitted fit_cues(const Table& trials, const CueFitOptions& options) {
   std::vector<Row> labels(strategy_names.size());
   std::ranges::transform(strategy_names, labels.begin(), [](const char* name) { return Row{{"model", name}}; });
   Fitted fitted{Table::of(rows), compare_models(labels, scores), list_curves(experiment, fits)};
-  if (experiment.incomplete_rows > 0)
-    fitted.notes.push_back(
-        fmt::format("Left out: {} with no cue or no response.", counted(experiment.incomplete_rows, "row")));
-  note_unidentified(fitted.fits, fitted.notes);
+  fitted.notes = notes_on(fitted.fits, trials, people.size(), experiment.incomplete_rows);
+  fitted.notes.push_back(fmt::format("Causal inference judges {} when both cues are shown; --report names the other.",
+                                     experiment.cues[experiment.reported]));
   return fitted;
 }
 

@@ -79,7 +79,10 @@ double Scores::mean() const {
   return std::reduce(totals.begin(), totals.end()) / std::reduce(trials.begin(), trials.end());
 }
 
-Table compare_models(const std::vector<Row>& models, const std::vector<std::vector<double>>& scores) {
+Table compare_models(const std::vector<Row>& models, const std::vector<std::vector<double>>& scores,
+                     const std::vector<double>& uniform) {
+  // In nats a trial; two searches of one model end this far apart.
+  constexpr double tie = 1e-4;
   const auto mean = [](const std::vector<double>& values) {
     return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
   };
@@ -88,31 +91,45 @@ Table compare_models(const std::vector<Row>& models, const std::vector<std::vect
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t model) { return mean(scores[model]); });
   std::vector<Row> rows;
   for (const std::size_t model : order) {
-    std::vector<double> differences(scores[model].size());
-    std::ranges::transform(scores[model], scores[order[0]], differences.begin(), std::minus());
-    const auto count = static_cast<double>(differences.size());
-    double squares = 0;
-    for (const double difference : differences) squares += square(difference - mean(differences));
     Row& row = rows.emplace_back(models[model]);
-    row.insert(row.end(), {{"heldout", mean(scores[model])},
-                           {"difference", mean(differences)},
-                           {"standard_error", count > 1 ? std::sqrt(squares / (count - 1) / count) : missing},
-                           {"observers_ahead", static_cast<double>(std::ranges::count_if(
-                                                   differences, [](double value) { return value > 1e-6; }))},
-                           {"observers", count}});
+    row.emplace_back("heldout", mean(scores[model]));
+    const auto add_paired = [&](const std::vector<double>& other, const char* name, const char* error,
+                                const char* ahead) {
+      std::vector<double> differences(other.size());
+      std::ranges::transform(scores[model], other, differences.begin(), std::minus());
+      const auto count = static_cast<double>(differences.size());
+      const double usual = mean(differences);
+      double squares = 0, better = 0;
+      for (const double difference : differences)
+        squares += square(difference - usual), better += difference > tie ? 1 : 0;
+      row.insert(
+          row.end(),
+          {{name, usual}, {error, count > 1 ? std::sqrt(squares / (count - 1) / count) : missing}, {ahead, better}});
+    };
+    add_paired(scores[order[0]], "difference", "standard_error", "observers_ahead");
+    if (!uniform.empty()) add_paired(uniform, "gain", "gain_error", "observers_gaining");
   }
   return Table::of(rows);
 }
 
-void note_unidentified(const Table& fits, std::vector<std::string>& notes) {
+std::vector<std::string> notes_on(const Table& fits, const Table& trials, std::size_t observers,
+                                  std::size_t incomplete_rows) {
+  std::vector<std::string> notes{fmt::format(
+      "Fitted {} of {}{}.", counted(trials.rows() - incomplete_rows, "trial"), counted(observers, "observer"),
+      trials.find("observer") == nullptr ? ", for no column is named observer; --column observer=HEADER names one"
+                                         : "")};
+  if (incomplete_rows > 0)
+    notes.push_back(fmt::format("Left out {} with no stimulus or no response.", counted(incomplete_rows, "row")));
   std::map<std::string_view, std::size_t> counts;
   for (const std::string_view cell : fits.require("unidentified").text) {
     for (const std::string_view name : words(cell)) ++counts[name];
   }
   for (const auto [name, count] : counts) {
-    notes.push_back(fmt::format("{} cannot be identified in {} of {}; see the column 'unidentified'.", name, count,
-                                counted(fits.rows(), "row")));
+    notes.push_back(fmt::format(
+        "{} cannot be identified in {} of {} (see the column 'unidentified'); their held-out scores still hold.", name,
+        count, counted(fits.rows(), "row")));
   }
+  return notes;
 }
 
 }  // namespace sceneprior

@@ -47,10 +47,13 @@ struct Scores {
   double mean() const;
 };
 
-/// A row for each model, best first: its mean score over observers, and its paired difference from the best.
-Table compare_models(const std::vector<Row>& models, const std::vector<std::vector<double>>& scores_by_model);
+/// A row for each model, best first: its mean score over observers, and its paired difference from the best. Scores
+/// are by model and then by observer. Those of a `uniform` prior, if given, add each model's gain over it.
+Table compare_models(const std::vector<Row>& models, const std::vector<std::vector<double>>& scores,
+                     const std::vector<double>& uniform = {});
 
-/// A note that names the observers and models for which a parameter could not be identified; none if there are none.
-void note_unidentified(const Table& fits, std::vector<std::string>& notes);
+/// What a reader of `fits` should know: what was read and left out, and which parameters the data leave open.
+std::vector<std::string> notes_on(const Table& fits, const Table& trials, std::size_t observers,
+                                  std::size_t incomplete_rows);
 
 }  // namespace sceneprior

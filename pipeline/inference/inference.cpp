@@ -6,7 +6,7 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 
-#include "inference/cues.hpp"
+#include "inference/estimate_table.hpp"
 #include "sceneprior/core/buffer.hpp"
 #include "sceneprior/core/error.hpp"
 #include "sceneprior/core/limits.hpp"
@@ -24,6 +24,31 @@ struct Wanted {
   explicit Wanted(std::string_view list) {
     const std::array flags{&map, &mean, &sd, &interval};
     for (const std::string_view name : split(list, ',')) *flags[OptionTable::choice_index(estimate_names, name)] = true;
+  }
+
+  /// Of the estimates that `append` gives in one dimension.
+  std::vector<EstimateTable::Kind> kinds() const {
+    using enum EstimateTable::Kind;
+    std::vector<EstimateTable::Kind> all;
+    if (map) all.push_back(mode);
+    if (mean) all.push_back(place);
+    if (sd) all.push_back(width);
+    if (interval) all.insert(all.end(), 2, place);
+    return all;
+  }
+
+  void append(Posterior& posterior, const Domain& domain, std::vector<double>& results) const {
+    const int dimensions = domain.dimensions();
+    const auto put = [&](std::array<double, 2> values, int count) {
+      for (int index = 0; index < count; ++index) results.push_back(values[index]);
+    };
+    if (map) put(domain.to_value(posterior.mode()), dimensions);
+    if (mean || sd) {
+      const Spread spread = domain.spread(posterior.moments());
+      if (mean) put(spread.mean, dimensions);
+      if (sd) results.push_back(spread.sd);
+    }
+    if (interval) put(posterior.interval(), dimensions == 1 ? 2 : 1);
   }
 };
 
@@ -92,22 +117,34 @@ class Inference::Model {
     if (!options.reversible.empty()) reversible_ = find_cue(cues_, options.reversible, "reversible");
     closed_form_ = prior_.space() == Space::line && !prior_.curve().bounded() && !options.outliers && !options.causal;
     name_columns();
+    account_for(header);
+    const bool one_kernel = !options.outliers && !options.causal && !reversible_ && correlations_.size() == 0;
+    if (domain_.dimensions() == 1 && prior_.curve().bounded() && one_kernel && !wanted_.kinds().empty())
+      table_.emplace(prior_, wanted_.kinds());
   }
 
   Table estimate(const Table& table) const {
     const Trials trials(*this, table);
     const std::size_t rows = table.rows();
     Buffer<double> cells(rows * names_.size());
-    parallel_blocks(rows, domain_.dimensions() == 1 ? 8192 : 512, [&](std::size_t begin, std::size_t end) {
+    std::vector<double*> columns(names_.size());
+    for (std::size_t column = 0; column < columns.size(); ++column) columns[column] = &cells[column * rows];
+    parallel_blocks(rows, domain_.dimensions() == 1 ? 4096 : 512, [&](std::size_t begin, std::size_t end) {
       Trial trial(*this, trials);
-      for (std::size_t row = begin; row < end; ++row) {
+      const auto solve = [&](std::size_t row) {
         const std::vector<double>& results = trial.solve(row);
-        for (std::size_t column = 0; column < names_.size(); ++column) cells[column * rows + row] = results[column];
+        for (std::size_t column = 0; column < columns.size(); ++column) columns[column][row] = results[column];
+      };
+      if (table_ && trials.bands.empty()) {
+        const auto engine = [&](const Kernel& kernel) { return trial.solve(kernel); };
+        std::ranges::for_each(table_->look_up(trials.cues, begin, end, engine, columns), solve);
+      } else {
+        for (std::size_t row = begin; row < end; ++row) solve(row);
       }
     });
     Table results;
     for (std::size_t column = 0; column < names_.size(); ++column)
-      results.columns.emplace_back(names_[column], Numbers({&cells[column * rows], rows}, cells.owner()));
+      results.columns.emplace_back(names_[column], Numbers({columns[column], rows}, cells.owner()));
     return results;
   }
 
@@ -128,11 +165,12 @@ class Inference::Model {
 
   std::string description() const {
     const Space space = prior_.space();
-    return fmt::format("space {}; {} {}; the mode is that of the density per {}", name_of(space),
+    return fmt::format("space {}; {} {}; the mode is that of the density per {}{}", name_of(space),
                        cues_.size() == 1 ? "cue" : "cues", fmt::join(cues_, ", "),
                        space == Space::line         ? "unit"
                        : space == Space::slant_tilt ? "steradian of normal direction"
-                                                    : "degree");
+                                                    : "degree",
+                       unused_);
   }
 
  private:
@@ -158,22 +196,21 @@ class Inference::Model {
       results_.clear();
       if (model_.closed_form_) return solve_in_closed_form(row);
       infer(row, wanted.map);
-      if (wanted.map) put(domain_.to_value(posterior_.mode()));
-      if (wanted.mean || wanted.sd) {
-        const Spread spread = domain_.spread(posterior_.moments());
-        if (wanted.mean) put(spread.mean);
-        if (wanted.sd) results_.push_back(spread.sd);
-      }
-      if (wanted.interval) {
-        const std::array<double, 2> ends = posterior_.interval();
-        results_.insert(results_.end(), ends.begin(), ends.end() - (domain_.dimensions() - 1));
-      }
+      wanted.append(posterior_, domain_, results_);
       if (model_.options_.causal) infer_causes(row);
       if (model_.reversible_) {
         double reversed = trials_.cues[*model_.reversible_].present(row) ? 0 : missing;
         for (std::size_t term = 0; term < terms_.size(); ++term) reversed += reversals_[term] * posterior_.share(term);
         results_.push_back(reversed);
       }
+      return results_;
+    }
+
+    /// The same for a trial whose likelihood is one kernel, with all bands pooled.
+    std::span<const double> solve(const Kernel& likelihood) {
+      results_.clear();
+      posterior_.compute({&likelihood, 1}, model_.prior_.pooled(), model_.wanted_.map);
+      model_.wanted_.append(posterior_, domain_, results_);
       return results_;
     }
 
@@ -188,11 +225,15 @@ class Inference::Model {
           if (trials_.cues[cue].present(row)) multiply(cue, row);
         }
       }
-      posterior_.compute(terms_, trials_.bands[row], find_mode);
+      posterior_.compute(terms_, band_of(row), find_mode);
       return &posterior_;
     }
 
    private:
+    BandBlend band_of(std::size_t row) const {
+      return trials_.bands.empty() ? model_.prior_.pooled() : trials_.bands[row];
+    }
+
     Kernel kernel(std::size_t cue, std::size_t row) const {
       return domain_.cue(trials_.cues[cue].value(row), trials_.cues[cue].sigma[row]);
     }
@@ -213,7 +254,7 @@ class Inference::Model {
       std::size_t count = 1;
       if (model_.reversible_ == cue) readings[count++] = domain_.reversed(readings[0]);
       if (const double outliers = model_.options_.outliers.value_or(0); outliers > 0) {
-        alone_.compute({readings.data(), count}, trials_.bands[row], false);
+        alone_.compute({readings.data(), count}, band_of(row), false);
         reversals[count] = count == 2 ? alone_.share(1) : 0;
         readings[count++] = {{}, alone_.log_evidence() + std::log(outliers / (1 - outliers))};
       }
@@ -262,9 +303,7 @@ class Inference::Model {
       if (wanted.map) results_.push_back(whole.centre.a);
       if (wanted.mean) results_.push_back(whole.centre.a);
       if (wanted.sd) results_.push_back(1 / std::sqrt(whole.concentration));
-      for (const double end : domain_.interval({&whole, 1}, {})) {
-        if (wanted.interval) results_.push_back(end);
-      }
+      if (wanted.interval) std::ranges::copy(domain_.interval({&whole, 1}, {}), std::back_inserter(results_));
       for (const double precision : precisions_) results_.push_back(precision / whole.concentration);
       results_.push_back(model_.prior_.improper() ? 0 : 1 / square(model_.prior_.curve().sd) / whole.concentration);
       return results_;
@@ -276,7 +315,7 @@ class Inference::Model {
       std::array<Integral, 2> apart{};
       for (int cue = 0; cue < 2; ++cue) {
         const Kernel own = trials_.cues[cue].present(row) ? kernel(cue, row) : Kernel();
-        alone_.compute({&own, 1}, trials_.bands[row], false);
+        alone_.compute({&own, 1}, band_of(row), false);
         apart[cue] = {alone_.log_evidence(), alone_.moments()};
       }
       const double common = 1 / (1 + std::exp(std::log((1 - prior) / prior) + apart[0].log_mass + apart[1].log_mass -
@@ -299,6 +338,26 @@ class Inference::Model {
     Eigen::Array<bool, Eigen::Dynamic, 1> present_;
     Eigen::MatrixXd inverse_;
   };
+
+  /// A misspelt column would otherwise be passed over in silence.
+  void account_for(const Table& header) {
+    std::vector<std::string> roles;
+    if (prior_.has_bands()) roles = {"elevation", "nadir_angle"};
+    const bool pooled = !roles.empty() && header.find(roles[0]) == nullptr && header.find(roles[1]) == nullptr;
+    for (const std::string& cue : cues_) {
+      for (const auto& [key, space] : value_columns(header, cue, prior_.space())) roles.push_back(key);
+      roles.push_back(cue + "_sigma");
+    }
+    std::vector<std::string> copied;
+    for (const Column& column : header.columns) {
+      if (std::ranges::count(roles, column.key) == 0) copied.push_back(column.name);
+    }
+    if (pooled) unused_ += "\nThere is no column 'elevation', so all bands are pooled.";
+    if (!copied.empty()) unused_ += fmt::format("\nOnly copied: {}.", fmt::join(copied, ", "));
+    // One set of --column options may serve priors with bands and without.
+    if (!prior_.has_bands()) roles.insert(roles.end(), {"elevation", "nadir_angle"});
+    header.check_roles(roles);
+  }
 
   void name_columns() {
     const bool attitude = domain_.dimensions() == 2;
@@ -325,9 +384,11 @@ class Inference::Model {
   PriorInSpace prior_;
   const Domain& domain_;
   std::vector<std::string> cues_, names_;
+  std::string unused_;
   Eigen::MatrixXd correlations_;
   std::optional<std::size_t> reversible_;
   bool closed_form_ = false;
+  std::optional<EstimateTable> table_;
 };
 
 Inference::Inference(const Distribution& prior, const Table& header, const InferenceOptions& options,

@@ -35,9 +35,7 @@ Belief Belief::of(const Distribution& distribution, const ObserverSpace& options
     throw UsageError("an observer here has one dimension; give --space slant or --space tilt");
   const std::optional<BandBlend> bands =
       options.elevation_deg ? prior->at_elevation(*options.elevation_deg) : prior->pooled();
-  if (!bands)
-    throw Error(fmt::format("{} measured nothing at elevation {:g}; `show` lists its bands", distribution.name,
-                            *options.elevation_deg));
+  if (!bands) throw Error(fmt::format("--elevation {:g} is {}", *options.elevation_deg, prior->unmeasured()));
   const CurvePrior& curve = prior->curve();
   Span span{curve.low, curve.high, curve.periodic};
   if (!options.range.empty()) {

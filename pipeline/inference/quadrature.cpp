@@ -67,6 +67,11 @@ void exponentiate(const float* logs, float top, int count, float* values) {
     store(exp_below_zero(load(logs + index) - all(top)), values + index);
 }
 
+void accumulate(const float* logs, float top, int count, float* sums) {
+  for (int index = 0; index < count; index += float_lanes)
+    store(load(sums + index) + exp_below_zero(load(logs + index) - all(top)), sums + index);
+}
+
 float responses(const ResponseNodes& nodes, int first, int count, float half_sensory, std::array<float, 4> trial) {
   const auto squared_distance = [](const float* x, const float* y, float from_x, float from_y) HWY_ATTR {
     const Floats across = load(x) - all(from_x), down = load(y) - all(from_y);
@@ -106,6 +111,7 @@ HWY_EXPORT(expand);
 HWY_EXPORT(blend);
 HWY_EXPORT(sums);
 HWY_EXPORT(exponentiate);
+HWY_EXPORT(accumulate);
 HWY_EXPORT(responses);
 HWY_EXPORT(crests);
 
@@ -121,6 +127,10 @@ std::array<float, 3> exp_sums(const float* logs, float top, const float* odd, co
 
 void exp_all(const float* logs, float top, int count, float* values) {
   HWY_DYNAMIC_DISPATCH(exponentiate)(logs, top, count, values);
+}
+
+void add_exp(const float* logs, float top, int count, float* sums) {
+  HWY_DYNAMIC_DISPATCH(accumulate)(logs, top, count, sums);
 }
 
 float response_density(const ResponseNodes& nodes, int first, int count, float half_sensory,

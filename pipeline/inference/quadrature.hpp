@@ -31,6 +31,8 @@ std::array<float, 3> exp_sums(const float* logs, float top, const float* odd, co
 
 /// `values = exp(logs - top)`.
 void exp_all(const float* logs, float top, int count, float* values);
+/// `sums += exp(logs - top)`.
+void add_exp(const float* logs, float top, int count, float* sums);
 
 /// Measurements with the responses that follow from them, each a point in the plane: on the unit circle, or on a line.
 struct ResponseNodes {

@@ -1,6 +1,7 @@
 #include "inference/spaces.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>
@@ -15,6 +16,9 @@ namespace {
 
 using Form = Distribution::Form;
 using LogDensity = std::function<double(double)>;
+
+/// About three square degrees. A band with less holds a few stray returns, which are no distribution.
+constexpr double least_band_sr = 1e-3;
 
 /// The density of one band; past the last, that of all of them pooled by solid angle.
 LogSurface surface_of(const Distribution& prior, int band) {
@@ -198,7 +202,9 @@ PriorInSpace::PriorInSpace(const Distribution& prior, const SpaceOptions& option
                                    name_of(given->space.value_or(Space::direction)), name_of(space_)));
     }
   }
-  bands_ = prior.bands, band_weights_ = prior.band_weights;
+  bands_ = prior.bands;
+  for (const double weight : prior.band_weights)
+    measured_.push_back(weight > std::min(least_band_sr, 0.01 * std::ranges::max(prior.band_weights)));
   if (space_ != Space::slant_tilt) {
     curve_ = curve_of(prior, space_, options.tilt_deg);
     if (likelihood) curve_ = product(curve_, curve_of(*likelihood, space_, options.tilt_deg));
@@ -212,7 +218,7 @@ PriorInSpace::PriorInSpace(const Distribution& prior, const SpaceOptions& option
 
 std::optional<BandBlend> PriorInSpace::at_elevation(double elevation_deg) const {
   if (bands_.empty()) return pooled();
-  const auto filled = [&](int band) { return band >= 0 && band < std::ssize(bands_) && band_weights_[band] > 0; };
+  const auto filled = [&](int band) { return band >= 0 && band < std::ssize(bands_) && measured_[band]; };
   int own =
       static_cast<int>(std::ranges::upper_bound(bands_, elevation_deg, {}, &Window::low_deg) - bands_.begin()) - 1;
   // The upper edge of the highest band that was measured still belongs to it.
@@ -225,11 +231,24 @@ std::optional<BandBlend> PriorInSpace::at_elevation(double elevation_deg) const 
   return BandBlend{own, other, (elevation_deg - centre(own)) / (centre(other) - centre(own))};
 }
 
+std::string PriorInSpace::unmeasured() const {
+  std::vector<std::string> spans;
+  for (std::size_t band = 0, first = 0; band < bands_.size(); ++band) {
+    const bool goes_on =
+        band + 1 < bands_.size() && measured_[band + 1] && bands_[band + 1].low_deg - bands_[band].high_deg < 1e-3;
+    if (measured_[band] && !goes_on)
+      spans.push_back(fmt::format("{:g} to {:g}", bands_[first].low_deg, bands_[band].high_deg));
+    if (!measured_[band] || !goes_on) first = band + 1;
+  }
+  return fmt::format("an elevation at which {} measured nothing, or next to nothing; it covers {}", name_,
+                     fmt::join(spans, " and "));
+}
+
 std::vector<BandBlend> PriorInSpace::bands_of(const Table& table) const {
-  std::vector<BandBlend> blends(table.rows(), pooled());
   const Column* elevation = bands_.empty() ? nullptr : table.find("elevation");
   const Column* column = elevation != nullptr || bands_.empty() ? elevation : table.find("nadir_angle");
-  if (column == nullptr) return blends;
+  if (column == nullptr) return {};
+  std::vector<BandBlend> blends(table.rows(), pooled());
   const Numbers angles = table.numbers(*column);
   for (std::size_t row = 0; row < angles.size(); ++row) {
     if (std::isnan(angles[row])) continue;
@@ -239,9 +258,7 @@ std::vector<BandBlend> PriorInSpace::bands_of(const Table& table) const {
     const std::optional<BandBlend> blend = at_elevation(elevation_deg);
     if (!blend)
       table.reject(*column, row,
-                   fmt::format("is an elevation at which {} measured nothing; use another prior, or leave the cell "
-                               "empty to pool all bands",
-                               name_));
+                   "is " + unmeasured() + "; use another prior, or leave the cell empty to pool all bands");
     blends[row] = *blend;
   }
   return blends;

@@ -31,14 +31,18 @@ class PriorInSpace {
   BandBlend pooled() const { return {static_cast<int>(bands_.size())}; }
   /// Between the centres of the bands around an elevation; nothing if its own band is empty.
   std::optional<BandBlend> at_elevation(double elevation_deg) const;
-  /// For each row, from its `elevation` or `nadir_angle`. Throws Error where nothing was measured.
+  /// For a message: "an elevation at which NAME measured nothing", and where it did.
+  std::string unmeasured() const;
+  bool has_bands() const { return bands_.size() > 1; }
+  /// For each row, from its `elevation` or `nadir_angle`; empty if elevation plays no part. Throws Error where nothing
+  /// was measured.
   std::vector<BandBlend> bands_of(const Table& table) const;
 
  private:
   std::string name_;
   Space space_;
   std::vector<Window> bands_;  // empty if elevation plays no part
-  std::vector<double> band_weights_;
+  std::vector<bool> measured_;
   CurvePrior curve_;
   std::unique_ptr<const Domain> domain_;
 };

@@ -1,6 +1,7 @@
 #include "inference/sphere_domain.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -246,8 +247,10 @@ Spread SphereDomain::spread(Vector3 moments) const {
 std::array<double, 2> SphereDomain::interval(std::span<const Component> parts,
                                              std::span<const double> /*shares*/) const {
   // Each part's nodes carry its own mass, and are filed by the level of the whole posterior there.
+  // A float's exponent and five leading bits serve as its logarithm.
   constexpr int levels = 1024;
-  constexpr double levels_per_nat = 16;
+  constexpr float faintest = 1e-6F;
+  const auto level_of = [](float density) { return std::bit_cast<int>(density) >> 18; };
   Patch& patch = scratch_patch();
   std::vector<double> tops;
   for (const Component& part : parts) {
@@ -257,23 +260,34 @@ std::array<double, 2> SphereDomain::interval(std::span<const Component> parts,
   }
   const double top = std::ranges::max(tops) + std::log(static_cast<double>(parts.size())) + 0.5;
   std::array<double, levels> masses{}, areas{};
-  std::vector<float> own, all, row;
-  for (const Component& part : parts) {
+  thread_local std::vector<float> own_memory, others_memory;
+  std::vector<float>&own = own_memory, &others = others_memory;
+  const auto same_kernel = [](const Component& a, const Component& b) {
+    return a.centre.a == b.centre.a && a.centre.b == b.centre.b && a.concentration == b.concentration;
+  };
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    // The two bands of one kernel share their nodes.
+    const Component& part = parts[index];
+    if (std::ranges::any_of(parts.first(index), std::bind_front(same_kernel, part))) continue;
     patch.lay_out(part, bands_[part.band], 2);
-    const std::size_t count = patch.count;
-    all.assign(patch.rings.size() * count, 0), own.resize(all.size()), row.resize(count + quadrature_padding);
-    for (const Component& other : parts) {
-      const double log_offset = patch.fill(other, bands_[other.band]);
+    const std::size_t pitch = patch.count + quadrature_padding;
+    own.assign(patch.rings.size() * pitch, 0), others.assign(own.size(), 0);
+    for (std::size_t other = 0; other < parts.size(); ++other) {
+      const auto level = static_cast<float>(top - patch.fill(parts[other], bands_[parts[other].band]));
+      const bool is_own = same_kernel(parts[other], part);
       for (std::size_t ring = 0; ring < patch.rings.size(); ++ring) {
-        exp_all(patch.logs(ring), static_cast<float>(top - log_offset), patch.count, row.data());
-        std::transform(row.data(), row.data() + count, &all[ring * count], &all[ring * count], std::plus());
-        if (&other == &part) std::copy_n(row.data(), count, &own[ring * count]);
+        if (patch.rings[ring].top > level - depth)
+          add_exp(patch.logs(ring), level, patch.count, &(is_own ? own : others)[ring * pitch]);
       }
     }
-    for (std::size_t node = 0; node < all.size(); ++node) {
-      const double mass = own[node] * patch.rings[node / count].weight * patch.tilt_step;
-      const int level = std::clamp(static_cast<int>(-std::log(all[node]) * levels_per_nat), 0, levels - 1);
-      masses[level] += mass, areas[level] += mass / all[node];
+    for (std::size_t ring = 0; ring < patch.rings.size(); ++ring) {
+      const double area = patch.rings[ring].weight * patch.tilt_step;
+      for (std::size_t node = ring * pitch, end = node + patch.count; node < end; ++node) {
+        if (own[node] < faintest) continue;
+        const float density = own[node] + others[node];
+        const int level = std::clamp(level_of(1) - level_of(density), 0, levels - 1);
+        masses[level] += area * own[node], areas[level] += area * (own[node] / density);
+      }
     }
   }
   double wanted = 0, area = 0;

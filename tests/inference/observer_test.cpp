@@ -78,7 +78,7 @@ TEST_CASE("a measured prior gives the three known results", "[inference]") {
   CHECK(cell(relative, "matching_shift", 15) < -1);
 }
 
-TEST_CASE("a simulated observer is recovered, in any angle convention, and so is its prior", "[inference]") {
+TEST_CASE("a simulated observer is recovered, in any angle convention, and so is its prior", "[inference][threads]") {
   const std::array observers{PlainObserver(8), PlainObserver(14)};
   std::mt19937 random(1);
   std::normal_distribution<double> normal;
@@ -105,7 +105,7 @@ TEST_CASE("a simulated observer is recovered, in any angle convention, and so is
   CHECK_THAT(cell(fitted.free_prior, "density", 90) / cell(fitted.free_prior, "density", 45), WithinAbs(1.8, 0.4));
 }
 
-TEST_CASE("fit-cues tells simulated strategies apart and finds their sigmas", "[inference]") {
+TEST_CASE("fit-cues tells simulated strategies apart and finds their sigmas", "[inference][threads]") {
   const std::string strategy = GENERATE("fusion", "best_single_cue", "causal_inference");
   std::mt19937 random(2);
   std::normal_distribution<double> normal;

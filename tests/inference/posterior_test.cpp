@@ -112,6 +112,32 @@ TEST_CASE("orientation posteriors equal brute force for any sigma", "[inference]
   });
 }
 
+TEST_CASE("trials that are looked up agree with those that are integrated", "[inference][threads]") {
+  const auto rough = [](double x) { return peaked(x) * std::exp(0.1 * std::sin(radians(38 * x))); };
+  const Space space = GENERATE(Space::orientation, Space::line, Space::direction);
+  const Distribution prior = curve(space, space == Space::line ? -40 : 0, space == Space::direction ? 360 : 180, rough);
+  std::mt19937 random(1);
+  Table trials;
+  for (const std::string name : {"a", "b"}) {
+    std::vector<double> values(9000), sigmas(values.size());
+    std::ranges::generate(values, [&] { return std::uniform_real_distribution(-60.0, 200.0)(random); });
+    std::ranges::generate(sigmas, [&] { return std::exp(std::uniform_real_distribution(-0.5, 4.5)(random)); });
+    trials.columns.insert(trials.columns.end(), {{name, values}, {name + "_sigma", sigmas}});
+  }
+  // A model with no outliers is the plain one, and never takes the table.
+  const std::string all = "map,mean,sd,interval";
+  const Table integrated = Inference(prior, trials, {.estimates = all, .outliers = 0}).estimate(trials),
+              looked_up = Inference(prior, trials, {.estimates = all}).estimate(trials);
+  for (const Column& column : integrated.columns) {
+    std::vector<double> errors;
+    std::ranges::transform(column.numbers, looked_up.require(column.key).numbers, std::back_inserter(errors),
+                           [](double a, double b) { return std::abs(wrap_signed(a - b, 180)); });
+    CAPTURE(space, column.name);
+    CHECK(std::ranges::max(errors) < 0.05);
+    CHECK(std::ranges::count(errors, 0) < std::ssize(errors) * 9 / 10);
+  }
+}
+
 TEST_CASE("orientations 1 and 179 meet at 0, and equal peaks at 0 and 90 have no mean", "[inference]") {
   CHECK_THAT(infer({}, {{"a", 1.0}, {"a_sigma", 5.0}, {"b", 179.0}, {"b_sigma", 5.0}}, {{Space::orientation}})["mean"],
              WithinAbs(0, 1e-4));

@@ -19,6 +19,9 @@ std::string column_key(std::string_view name);
 /// Whether a cell is empty, NA or NaN.
 bool is_blank(std::string_view cell);
 
+/// A cell as a label: trimmed, with decimals in one spelling, and empty for NA.
+std::string plain_label(std::string_view cell, char decimal_mark);
+
 /// Numbers that may live in someone else's memory. NaN is an empty cell.
 struct Numbers : std::span<const double> {
   std::shared_ptr<const void> owner;
@@ -62,6 +65,9 @@ struct Table {
   /// Throws Error, naming the columns that there are.
   const Column& require(std::string_view key) const;
 
+  /// Throws UsageError if `--column` gave out a role that is not among these, since its column would go unread.
+  void check_roles(const std::vector<std::string>& roles) const;
+
   /// Empty cells, NA and NaN give NaN; other text and infinities throw.
   Numbers numbers(const Column& column) const;
   /// A cell as text, with numbers in one spelling; empty for NA.
@@ -83,8 +89,8 @@ struct TableOptions {
   DecimalMark decimal = DecimalMark::automatic;
 
   OptionTable table();
-  /// The rows that match, with the roles given out.
-  Table apply(Table table) const;
+  /// The rows that match, with the roles given out. Throws Error if none does, unless more of the table `may_follow`.
+  Table apply(Table table, bool may_follow = false) const;
 };
 
 /// Splits "left=right". Throws UsageError, naming the option.

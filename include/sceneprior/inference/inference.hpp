@@ -43,7 +43,7 @@ class Inference {
   /// The whole posterior of one trial, on a grid that follows its mass.
   Table posterior(const Table& trials, std::size_t row = 0) const;
 
-  /// Names the space, the cues, and the measure in which the mode is taken.
+  /// Names the space, the cues, the measure in which the mode is taken, and the columns that play no part.
   std::string description() const;
 
  private:

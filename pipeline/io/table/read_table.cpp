@@ -128,6 +128,8 @@ TableReader::TableReader(const std::string& path, TableOptions options, const Kn
   if (pending_.starts_with("\xEF\xBB\xBF")) pending_.erase(0, 3);
   if (pending_.starts_with("\xFF\xFE") || pending_.starts_with("\xFE\xFF"))
     throw Error(path_ + ": it is UTF-16 text; save it as CSV UTF-8");
+  if (pending_.starts_with("\x89HDF"))
+    throw Error(path_ + ": it is HDF5, where a CSV table belongs; a prior goes after --prior");
   if (pending_.find('\0') != std::string::npos) throw Error(path_ + ": it is not text; save the table as CSV UTF-8");
   std::vector<std::string> renamed;
   for (const std::string& assignment : options_.columns)
@@ -251,18 +253,26 @@ Table TableReader::split(const Block& block) const {
   return table;
 }
 
-Table TableReader::parse(const Block& block) const { return options_.apply(split(block)); }
+Table TableReader::parse(const Block& block, bool is_whole) const { return options_.apply(split(block), !is_whole); }
 
 Table read_table(const std::string& path, const TableOptions& options, const KnownColumn& known) {
+  const auto each_block = [&](TableReader& reader, const auto& take) {
+    while (const std::optional<TableReader::Block> block = reader.next(1 << 22)) {
+      if (block->first_line > limits::rows_in_memory)
+        throw Error(fmt::format("{}: it has more than {}; split it", path, counted(limits::rows_in_memory, "row")));
+      take(*block);
+    }
+  };
+  // A file that may have too many rows is counted before it is held.
+  if (stamp_of(path).bytes > static_cast<std::int64_t>(2 * limits::rows_in_memory)) {
+    TableReader counter(path, options, known);
+    each_block(counter, [](const TableReader::Block&) {});
+  }
   TableReader reader(path, options, known);
   std::optional<TableReader::Block> whole = reader.next(1 << 22);
   if (!whole) return reader.header();
-  while (const std::optional<TableReader::Block> block = reader.next(1 << 22)) {
-    if (block->first_line > limits::rows_in_memory)
-      throw Error(fmt::format("{}: it has more than {}; split it", path, counted(limits::rows_in_memory, "row")));
-    *whole->text += *block->text;
-  }
-  return reader.parse(*whole);
+  each_block(reader, [&](const TableReader::Block& block) { *whole->text += *block.text; });
+  return reader.parse(*whole, true);
 }
 
 }  // namespace sceneprior

@@ -1,0 +1,154 @@
+#include "inference/estimate_table.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sceneprior {
+namespace {
+
+/// Cells along the space, and along log sigma from one column's width to over the whole length.
+constexpr int columns = 240, rows_per_octave = 6, rows = 8 * rows_per_octave;
+/// A cubic needs a node before its cell and two after.
+constexpr int pitch = columns + 3, node_count = pitch * (rows + 3);
+constexpr int steps_per_column = 6, steps = columns * steps_per_column;
+/// In columns' widths.
+constexpr float smooth_tolerance = 4e-3F, mode_tolerance = 2e-2F;
+
+/// Lagrange's weights for four nodes, at `t` between the middle two.
+inline std::array<float, 4> cubic_weights(float t) {
+  const float before = t + 1, after = t - 1, last = t - 2;
+  return {t * after * last * (-1.0F / 6), before * after * last * 0.5F, before * t * last * -0.5F,
+          before * t * after * (1.0F / 6)};
+}
+
+}  // namespace
+
+EstimateTable::EstimateTable(const PriorInSpace& prior, std::vector<Kind> kinds)
+    : domain_(dynamic_cast<const CurveDomain&>(prior.domain())),
+      low_(prior.curve().low),
+      length_(prior.curve().high - low_),
+      periodic_(prior.curve().periodic),
+      kinds_(std::move(kinds)),
+      nodes_(node_count),
+      computed_(node_count),
+      verdicts_(node_count) {
+  const Component alone = domain_.component({}, prior.pooled().first);
+  const double variance = square(length_ / (2 * pi));
+  for (int step = periodic_ ? -steps : 0; step <= (periodic_ ? 2 * steps : steps); ++step) {
+    const double value = low_ + length_ * step / steps;
+    const Point point = domain_.to_point({value});
+    steps_.push_back({domain_.log_density(alone, point).value,
+                      periodic_ ? variance * std::cos(point.a) : -square(value - low_) / 2,
+                      periodic_ ? variance * std::sin(point.a) : value - low_});
+  }
+}
+
+EstimateTable::Node EstimateTable::compute(double column, double row, const Engine& engine) const {
+  const double width = length_ / columns, centre = low_ + column * width;
+  const std::span<const double> estimates = engine(domain_.cue({centre}, width * std::exp2(row / rows_per_octave)));
+  Node node = Node::Zero();
+  for (int index = 0; index < kinds_.size(); ++index) {
+    const double offset = periodic_ ? wrap_signed(estimates[index] - centre, length_) : estimates[index] - centre;
+    node[index] = static_cast<float>((kinds_[index] == Kind::width ? estimates[index] : offset) / width);
+  }
+  return node;
+}
+
+/// As an offset from `column`; NaN where the steps are too coarse to tell.
+float EstimateTable::mode_between(double low_column, double high_column, double column, Point pull) const {
+  // A search of one length is quicker than shorter ones that the processor cannot foresee.
+  constexpr int usual_steps = 10;
+  const int origin = periodic_ ? steps : 0, end = static_cast<int>(steps_.size()) - 1;
+  const auto height = [&](int step) {
+    return steps_[step].log_prior + pull.a * steps_[step].x + pull.b * steps_[step].y;
+  };
+  const int first = std::max(1, static_cast<int>(origin + low_column * steps_per_column)),
+            last = std::min(
+                end - 1, std::max(first + usual_steps, static_cast<int>(origin + high_column * steps_per_column) + 1));
+  int best = std::min(first, last);
+  double top = height(best);
+  for (int step = first + 1; step <= last; ++step) {
+    const double here = height(step);
+    best = here > top ? step : best, top = std::max(top, here);
+  }
+  const double before = top - height(best - 1), after = top - height(best + 1);
+  bool clear = before >= 0 && after >= 0;
+  // Where the mode jumps, another peak may be as high to within what lies between steps.
+  for (int step = first; step <= last && last - first > 3 * steps_per_column; ++step) {
+    const double here = height(step);
+    if (here > top - 0.02 && step != best) clear &= here < std::max(height(step - 1), height(step + 1));
+  }
+  if (!clear) return std::numeric_limits<float>::quiet_NaN();
+  return static_cast<float>((best - origin + (before - after) / (2 * (before + after))) * (1.0 / steps_per_column) -
+                            column);
+}
+
+[[gnu::flatten]] EstimateTable::Node EstimateTable::interpolate(double column, double row, Point pull) const {
+  const int left = static_cast<int>(column), top = static_cast<int>(row);
+  const std::array<float, 4> across = cubic_weights(static_cast<float>(column - left)),
+                             down = cubic_weights(static_cast<float>(row - top));
+  const Node* first = &nodes_[top * pitch + left];
+  const auto along = [&](std::ptrdiff_t line) -> Node {
+    const Node* four = first + line * pitch;
+    return across[0] * four[0] + across[1] * four[1] + (across[2] * four[2] + across[3] * four[3]);
+  };
+  Node sum = down[0] * along(0) + down[1] * along(1) + (down[2] * along(2) + down[3] * along(3));
+  if (kinds_[0] == Kind::mode) {
+    // A mode never moves against its cue, or away from a cue that sharpens, so the cell's corners hem it in.
+    const auto [low, high] = std::minmax(
+        {first[pitch + 1][0], first[pitch + 2][0] + 1, first[2 * pitch + 1][0], first[2 * pitch + 2][0] + 1});
+    sum[0] = mode_between(left + 1.0 * low, left + 1.0 * high, column, pull);
+  }
+  return sum;
+}
+
+bool EstimateTable::is_sound(int column, int row, const Engine& engine) const {
+  std::atomic<Verdict>& verdict = verdicts_[row * pitch + column];
+  if (const Verdict known = verdict.load(std::memory_order_acquire); known != Verdict::unknown)
+    return known == Verdict::sound;
+  for (int y = row; y < row + 4; ++y) {
+    for (int x = column; x < column + 4; ++x)
+      std::call_once(computed_[y * pitch + x], [&] { nodes_[y * pitch + x] = compute(x - 1, y - 1, engine); });
+  }
+  const double width = length_ / columns, centre = low_ + (column + 0.5) * width;
+  const double precision = 1 / square(width * std::exp2((row + 0.5) / rows_per_octave)),
+               angle = domain_.to_point({centre}).a;
+  const Point pull = periodic_ ? Point{precision * std::cos(angle), precision * std::sin(angle)}
+                               : Point{precision, precision * (centre - low_)};
+  const Node found = interpolate(column + 0.5, row + 0.5, pull), exact = compute(column + 0.5, row + 0.5, engine);
+  bool sound = true;
+  for (int index = 0; index < kinds_.size(); ++index)
+    sound &= std::abs(found[index] - exact[index]) < (kinds_[index] == Kind::mode ? mode_tolerance : smooth_tolerance);
+  verdict.store(sound ? Verdict::sound : Verdict::unsound, std::memory_order_release);
+  return sound;
+}
+
+std::vector<std::size_t> EstimateTable::look_up(std::span<const CueColumns> cues, std::size_t begin, std::size_t end,
+                                                const Engine& engine, std::span<double* const> results) const {
+  const FusedCues fused = fuse_cues(cues, begin, end, periodic_ ? length_ : 0);
+  const double width = length_ / columns, per_width = 1 / width, finest = std::log2(width);
+  std::vector<std::size_t> left;
+  for (std::size_t trial = begin, at = 0; trial < end; ++trial, ++at) {
+    const double centre = fused.centres[at], from_low = (centre - low_) * per_width;
+    const double column = from_low + (periodic_ && from_low < 0 ? columns : 0),
+                 row = (fused.log2_sigmas[at] - finest) * rows_per_octave;
+    const bool covered = column >= 0 && column < columns && row >= 0 && row < rows &&
+                         is_sound(static_cast<int>(column), static_cast<int>(row), engine);
+    const Node node = covered
+                          ? interpolate(column, row, {fused.x[at], fused.y[at] - (periodic_ ? 0 : low_ * fused.x[at])})
+                          : Node::Zero();
+    if (!covered || std::isnan(node[0])) {
+      left.push_back(trial);
+      continue;
+    }
+    for (int index = 0; index < results.size(); ++index) {
+      const double value = node[index] * width;
+      results[index][trial] = kinds_[index] == Kind::width
+                                  ? value
+                                  : domain_.to_value(domain_.confine(domain_.to_point({centre + value})))[0];
+    }
+  }
+  return left;
+}
+
+}  // namespace sceneprior

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "inference/fused_cues.hpp"
+
+namespace sceneprior {
+
+/// In one dimension, plain cues multiply into one kernel, and the estimates depend on nothing but its centre and width.
+/// This keeps the engine's answers on a grid of those two, filled where trials fall, and finds a trial's from its
+/// neighbours. A cell serves only if that agrees with the engine at its middle.
+class EstimateTable {
+ public:
+  /// A mode may jump, and comes first if at all. Any other place moves smoothly with the kernel; a width stays behind.
+  enum class Kind { mode, place, width };
+  /// The engine's estimates for a kernel.
+  using Engine = std::function<std::span<const double>(const Kernel&)>;
+
+  EstimateTable(const PriorInSpace& prior, std::vector<Kind> kinds);
+
+  /// Fills the rows `begin` to `end` of `results` where it can, and returns the rows that it leaves to the engine.
+  std::vector<std::size_t> look_up(std::span<const CueColumns> cues, std::size_t begin, std::size_t end,
+                                   const Engine& engine, std::span<double* const> results) const;
+
+ private:
+  /// Up to five estimates, padded to whole vectors: in columns' widths, and places as offsets from the kernel's centre.
+  using Node = Eigen::Array<float, 8, 1>;
+  enum class Verdict : char { unknown, sound, unsound };
+  /// At one of the fine steps of the space, the log posterior is `log_prior` plus the pull's parts times `x` and `y`.
+  struct Step {
+    double log_prior, x, y;
+  };
+
+  Node compute(double column, double row, const Engine& engine) const;
+  Node interpolate(double column, double row, Point pull) const;
+  float mode_between(double low_column, double high_column, double column, Point pull) const;
+  bool is_sound(int column, int row, const Engine& engine) const;
+
+  const CurveDomain& domain_;
+  double low_, length_;
+  bool periodic_;
+  std::vector<Kind> kinds_;
+  std::vector<Step> steps_;  // a circle three times over
+  mutable std::vector<Node> nodes_;
+  mutable std::vector<std::once_flag> computed_;
+  mutable std::vector<std::atomic<Verdict>> verdicts_;
+};
+
+}  // namespace sceneprior
