@@ -1,5 +1,6 @@
 #include "attitude/levelling.hpp"
 
+#include <fmt/format.h>
 #include <pcl/point_types.h>
 #include <pcl/sample_consensus/ransac.h>
 #include <pcl/sample_consensus/sac_model_plane.h>
@@ -20,6 +21,33 @@ bool bunched_around(const std::vector<Vector3>& returns, Vector3 axis) {
       std::ranges::all_of(returns, [&](Vector3 point) { return dot(normalized(point), axis) > -0.01; });
   return norm(sum) > (one_sided ? 0.55 : 0.75) * static_cast<double>(returns.size()) &&
          std::abs(dot(normalized(sum), axis)) > std::cos(radians(25));
+}
+
+/// Whether the sight lines go all round `axis` and lean towards it, yet never come near it: so a scanner sees the
+/// ground about its own foot.
+bool ring_around(const std::vector<Vector3>& returns, Vector3 axis) {
+  const Axis sectors{-11.25, 22.5, 16, true};
+  std::vector<bool> seen(sectors.count);
+  for (const Vector3 point : returns) {
+    const double lean = dot(normalized(point), axis);
+    if (lean > std::cos(radians(15))) return false;
+    if (lean > 0.2) seen[sectors.bin(degrees(std::atan2(cross(axis, point).z, point.z)))] = true;
+  }
+  return std::ranges::all_of(seen, std::identity());
+}
+
+/// The level axis, with its name, that a scanner plainly turned about instead of z.
+std::optional<std::pair<Vector3, const char*>> other_upright(const std::vector<Vector3>& returns) {
+  // A scanner that sees neither pole stands on the nearer side.
+  std::optional<std::pair<Vector3, const char*>> best;
+  double nearest = 0;
+  for (const auto& [up, name] :
+       {std::pair(Vector3{0, 1, 0}, "y"), {{0, -1, 0}, "-y"}, {{1, 0, 0}, "x"}, {{-1, 0, 0}, "-x"}}) {
+    double nearness = 0;
+    for (const Vector3 point : returns) nearness += dot(point, up) < 0 ? 1 / norm(point) : 0;
+    if (nearness > nearest && ring_around(returns, -1 * up)) best = {up, name}, nearest = nearness;
+  }
+  return best;
 }
 
 /// The normal of the largest plane below the viewer that lies within 50 degrees of level, given a rough `up`.
@@ -73,18 +101,33 @@ std::vector<Vector3> sample_returns(const Scan& scan, std::size_t count, Range r
 Vector3 find_up(const std::vector<Vector3>& returns, bool in_camera_frame, const AttitudeOptions& options) {
   const Up& up = options.up;
   Vector3 direction = normalized(up.direction.value_or(Vector3{0, 0, 1}));
+  const auto suspect = [&](Vector3 likely, const std::string& sign, const std::string& remedy) {
+    if (!up.from_ground && !options.trust_frame)
+      throw FrameError(fmt::format(
+          "{}, so z is probably not up; give --up ground to find the floor, --up {}, or --up z if z is up after all",
+          sign, remedy));
+    if (up.from_ground) direction = likely;
+  };
   if (!up.direction && (in_camera_frame || bunched_around(returns, direction))) {
     // A camera that looks along z has y down; one that looks along -z, as in OpenGL, has y up.
-    const bool along_z =
-        std::ranges::count_if(returns, [](Vector3 point) { return point.z > 0; }) > std::ssize(returns) / 2;
-    if (up.from_ground) {
-      direction = {0, along_z ? -1.0 : 1.0, 0};
-    } else if (!options.trust_frame) {
+    const auto share = [&](const auto& counts) {
+      return static_cast<double>(std::ranges::count_if(returns, counts)) / static_cast<double>(returns.size());
+    };
+    const bool along_z = share([](Vector3 point) { return point.z > 0; }) > 0.5;
+    // A scanner that sees wider than any camera follows no such rule, and its ceiling would pass for a floor.
+    const bool wide =
+        !in_camera_frame && share([](Vector3 point) { return std::abs(point.z) < 0.3 * norm(point); }) > 0.05;
+    if (wide && !options.trust_frame) {
       throw FrameError(
-          std::string("its sight lines bunch around z, as in a camera's frame, so z is probably not up; give "
-                      "--up ground to find the floor, --up ") +
-          (along_z ? "-y" : "y") + " for a level camera, or --up z if z is up after all");
+          "its sight lines bunch around z, so z is probably not up; give --up y, -y, x, -x or z, or level it by its "
+          "floor with --up ground:AXIS");
     }
+    if (!wide)
+      suspect({0, along_z ? -1.0 : 1.0, 0}, "its sight lines bunch around z, as in a camera's frame",
+              along_z ? "-y for a level camera" : "y for a level camera");
+  } else if (const auto upright = up.direction ? std::nullopt : other_upright(returns)) {
+    suspect(upright->first, "its scanner turned about another axis",
+            std::string(upright->second) + " for an upright scanner");
   }
   return up.from_ground ? find_ground(returns, direction) : direction;
 }

@@ -95,7 +95,7 @@ Image::Image(Pixels pixels, const Encoding& encoding) : pixels_(std::move(pixels
   const double middle = std::max(through(encoding.curves[1], 0.5), 1e-6);
   quantisation = {static_cast<float>(squared_step(0)),
                   static_cast<float>(std::max(0.0, (squared_step(0.5) - squared_step(0)) / middle)),
-                  static_cast<float>(encoding.codec_noise)};
+                  static_cast<float>(encoding.jpeg_step), static_cast<float>(encoding.bits_per_pixel)};
 }
 
 Image::Image(const Buffer<float>& luminance, int width, int height)
@@ -153,6 +153,13 @@ Image Image::cropped(Rectangle area) const {
   part.pixels_.width = area.width;
   part.pixels_.height = area.height;
   return part;
+}
+
+std::optional<Image> Image::luma() const {
+  if (pixels_.type != SampleType::uint8) return std::nullopt;
+  // Some decoders put blue first.
+  const bool red_first = weights_[0] >= weights_[2];
+  return Image(pixels_, {.weights = {red_first ? 0.299 : 0.114, 0.587, red_first ? 0.114 : 0.299}});
 }
 
 }  // namespace sceneprior

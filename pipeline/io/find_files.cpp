@@ -57,6 +57,7 @@ FileList find_files(const std::vector<std::string>& paths, const std::function<b
           found.files.push_back({path});
         } else {
           ++found.others;
+          if (!hidden && !wanted(path)) found.other_extensions.insert(extension_of(path));
         }
       }
       if (error) found.files.push_back({folder, true});

@@ -28,7 +28,7 @@ OutputFile::OutputFile(std::string path) : name_(std::move(path)) {
   std::error_code error;
   const bool standard = name_.empty() || name_ == "-" || name_ == "/dev/stdout";
   const fs::file_status status = standard ? fs::file_status() : fs::status(name_, error);
-  if (fs::is_directory(status)) throw Error(fmt::format("{}: it is a folder; give -o the name of a file", name_));
+  if (!standard) check_not_a_folder(name_);
   // A pipe or a device cannot be replaced, so it is sent a copy at the end.
   streamed_ = standard || fs::is_other(status);
   if (standard) name_ = "standard output";
@@ -86,6 +86,11 @@ void write_file(const std::string& path, std::string_view bytes) {
   OutputFile file(path);
   file.write(bytes);
   file.commit();
+}
+
+void check_not_a_folder(const std::string& output) {
+  if (std::error_code ignored; fs::is_directory(output, ignored))
+    throw Error(output + ": it is a folder; give -o the name of a file");
 }
 
 void check_not_an_input(const std::string& output, const std::vector<std::string>& inputs) {

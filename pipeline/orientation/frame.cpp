@@ -33,7 +33,7 @@ class Lines {
   bool matches(float value, float tone) const {
     const Image::Quantisation& steps = image_.quantisation;
     const float step = std::sqrt(steps.constant + steps.slope * std::abs(tone));
-    return std::abs(value - tone) <= 0.01F * reference_ + (1.5F + steps.codec_noise) * step;
+    return std::abs(value - tone) <= 0.01F * reference_ + (1.5F + steps.codec_noise()) * step;
   }
 
   double share(int depth, float tone) const {

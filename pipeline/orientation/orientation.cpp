@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "orientation/compression.hpp"
 #include "orientation/filter_level.hpp"
 #include "orientation/frame.hpp"
 #include "orientation/views.hpp"
@@ -27,7 +28,7 @@ ScalePlan plan_scales(const OrientationOptions& options) {
 
 VoteRule vote_rule(const Image& view, float reference, int level, const OrientationOptions& options) {
   // The staircase of a quantised gradient looks alike on every level; a codec's noise halves from one to the next.
-  const double steps = std::max(0.75F, std::ldexp(view.quantisation.codec_noise, -level));
+  const double steps = std::max(0.75F, std::ldexp(view.quantisation.codec_noise(), -level));
   return {.bins = options.bins,
           .reference = reference,
           .min_coherence = static_cast<float>(options.coherence()),
@@ -73,7 +74,7 @@ OrientationResult measure_orientation(const Image& image, const OrientationOptio
   const bool gabor = options.method == OrientationMethod::gabor;
   OrientationResult result{.votes = std::vector(options.scales, std::vector<std::int64_t>(options.bins))};
 
-  const std::vector<Image> views = choose_views(image, options, result);
+  const std::vector<Image> views = choose_views(with_earlier_jpeg(image), options, result);
   // A panorama's views are stretched towards their corners, and a turned view has none.
   const bool round = options.aperture == Aperture::round || options.rotate_deg || result.panorama;
   for (std::size_t view = 0; view < views.size(); ++view) {
@@ -86,7 +87,8 @@ OrientationResult measure_orientation(const Image& image, const OrientationOptio
       if (!gabor) edges = tensor_edges(level, rule);
       if (edges.rows > 0) {
         if (round) keep_inside_disc(edges, views[view], depth);
-        const std::uint32_t threshold = energy_threshold(edges, options.energy_percentile);
+        std::uint32_t threshold = energy_threshold(edges, options.energy_percentile);
+        if (too_compressed(image, depth, threshold)) threshold = edge_sample::ranks, result.compressed = true;
         std::vector<std::int64_t>& votes = result.votes[scale];
         std::ranges::transform(votes, vote(edges, threshold, options.bins), votes.begin(), std::plus());
         if (draw) result.pictures.push_back({scale, static_cast<int>(view), draw_votes(level, edges, threshold, rule)});
@@ -104,7 +106,7 @@ OrientationResult measure_orientation(const Image& image, const OrientationOptio
   const Image measured = after_crop(image, options.crop_px);
   const bool small =
       std::min(measured.width(), measured.height()) < std::ldexp(6 * plan.bank.radius, std::max(plan.first_level, 0));
-  if (!counted) result.shortfall = small ? "too small" : "without edges";
+  if (!counted) result.shortfall = small ? "too small" : result.compressed ? "too compressed" : "without edges";
   return result;
 }
 

@@ -86,21 +86,32 @@ std::optional<Panorama> find_panorama(const Image& image, Projection projection)
   if (projection == Projection::perspective) return std::nullopt;
   if (image.panorama) return image.panorama;
   if (projection == Projection::automatic && !looks_equirectangular(image)) return std::nullopt;
-  return Panorama{static_cast<double>(image.width()), image.height() / 2.0};
+  return Panorama{static_cast<double>(image.width()), image.width() / 2.0, image.height() / 2.0};
 }
 
 std::vector<Image> level_views(const Image& image, Panorama panorama) {
   const double focal = panorama.pixels_per_turn / (2 * pi);
   const int side = std::max(1, static_cast<int>(2 * focal * std::tan(radians(37.5))));
   std::vector<Image> views(panorama_views);
+  // Axes are to the right, ahead and up.
+  const double pitch = radians(panorama.pitch_deg), roll = radians(panorama.roll_deg);
+  const Vector3 right{std::cos(roll), 0, std::sin(roll)},
+      up{-std::sin(roll) * std::cos(pitch), std::sin(pitch), std::cos(roll) * std::cos(pitch)},
+      ahead = cross(up, right);
   parallel_for(panorama_views, [&](std::size_t view) {
     const double centre = panorama.pixels_per_turn * static_cast<double>(view) / panorama_views;
+    const double sine = std::sin((centre - panorama.ahead_column) / focal),
+                 cosine = std::cos((centre - panorama.ahead_column) / focal);
+    const Vector3 forward = sine * right + cosine * ahead, sideways = cross(forward, up);
+    const auto source = [&](double x, double y) {
+      const Vector3 sight = focal * forward + x * sideways - y * up;
+      const double along = sine * sight.x + cosine * sight.y, across = cosine * sight.x - sine * sight.y;
+      return cv::Point2d(
+          centre + focal * std::atan2(across, along),
+          panorama.horizon_row - 0.5 - focal * std::atan(sight.z / std::sqrt(square(along) + square(across))));
+    };
     views[view] = resampled(image, side, static_cast<int>(std::lround(panorama.pixels_per_turn)),
-                            std::numeric_limits<float>::quiet_NaN(), [&](double x, double y) {
-                              return cv::Point2d(
-                                  centre + focal * std::atan(x / focal),
-                                  panorama.horizon_row - 0.5 + focal * std::atan(y / std::sqrt(x * x + focal * focal)));
-                            });
+                            std::numeric_limits<float>::quiet_NaN(), source);
   });
   return views;
 }

@@ -4,6 +4,7 @@
 #include <pcl/point_types.h>
 
 #include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
 #include <random>
 
 #include "sceneprior/core/error.hpp"
@@ -197,6 +198,41 @@ TEST_CASE("a wrong frame is refused, with the option to give", "[attitude]") {
   }
   CHECK_THROWS_WITH(measured(camera), ContainsSubstring("--up"));
   CHECK(degrees(angle_between(measure_attitude(scan_of(camera), {{.from_ground = true}}).up, {0, -1, 0})) < 0.5);
+}
+
+TEST_CASE("a scanner that turned about another axis than z is noticed", "[attitude]") {
+  const auto [scene, scanner] = GENERATE(std::pair(Scene::room(1), Scanner{1, 1}),
+                                         std::pair(Scene::street(1), Scanner::spinning(32, -22, 22, 1)));
+  Points points = points_of(scan_scene(scene, scanner, 1).scan);
+  CHECK_NOTHROW(measured(points));
+  for (Vector3& point : points) point = {point.y, -point.z, -point.x};
+  CHECK_THROWS_WITH(measured(points), ContainsSubstring("--up -y for an upright scanner"));
+  CHECK(degrees(angle_between(measure_attitude(scan_of(points), {{.from_ground = true}}).up, {0, -1, 0})) < 0.5);
+}
+
+TEST_CASE("returns from the scanner's own mount are dropped and counted", "[attitude]") {
+  Points points = points_of(room().scan);
+  const AttitudeResult plain = measure_attitude(scan_of(points));
+  for (int index = 0; index < 5000; ++index) points.push_back(0.9 * on_sphere({160 + 0.003 * index, 1.0 * index}));
+  const AttitudeResult mounted = measure_attitude(scan_of(points));
+  CHECK(mounted.out_of_range == plain.out_of_range + 5000);
+  CHECK(distance(mounted.attitude, plain.attitude) < 0.005);
+}
+
+TEST_CASE("wild coordinates give solid angles that are finite and fit on a sphere", "[attitude]") {
+  std::mt19937 random(GENERATE(range(0, 24)));
+  const Points tame = points_of(scan_scene(Scene::room(1), {3, 3}, 1).scan);
+  Points points(tame.begin(), tame.begin() + static_cast<long>(random() % tame.size()));
+  const std::array wild{0.0, -0.0, 1e-42, 1e-20, 1.0, -2.0, 1e9, 3e38, 1e300, std::numeric_limits<double>::infinity()};
+  const auto odds = 1 + random() % 6;
+  for (Vector3& point : points) {
+    for (double* part : {&point.x, &point.y, &point.z})
+      *part = random() % odds == 0 ? wild[random() % wild.size()] : *part;
+  }
+  const Patch patch = std::array{Patch{}, Patch{12}, Patch{{}, 0.5}}[random() % 3];
+  const AttitudeResult result = measure_attitude(scan_of(points), {.patch = patch, .trust_frame = true}, true);
+  CHECK(total(result.attitude) + total(result.rejected) <= 4.01 * pi);
+  CHECK(std::ranges::min(result.attitude) >= 0);
 }
 
 TEST_CASE("the treads of a depth camera's steps are not walls", "[attitude]") {

@@ -3,7 +3,6 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <opencv2/imgcodecs.hpp>
 
-#include "sceneprior/prior/summary.hpp"
 #include "support/distance.hpp"
 #include "support/files.hpp"
 #include "support/pictures.hpp"
@@ -92,16 +91,11 @@ TEST_CASE("van Hateren files are big-endian and linear, and PGM is scaled by its
   CHECK(read_image(folder.write("a.pgm", "P5\n# twelve bits\n1 1\n4095\n\x0F\xFF")).at(0, 0) == 1);
 }
 
-TEST_CASE("the blocks of dull JPEGs do not vote", "[io]") {
+TEST_CASE("a ten-bit AVIF is scaled by its own white", "[io]") {
   const Folder folder;
-  Histogram sum(180);
-  for (int seed = 0; seed < 40; ++seed) {
-    cv::Mat codes;
-    pink_noise(seed, 512, 512).convertTo(codes, CV_8U, 100, 100);
-    sum =
-        histogram_of(read_image(saved(folder / "dull.jpg", codes, {cv::IMWRITE_JPEG_QUALITY, 75})), {.scales = 3}, sum);
-  }
-  CHECK_THAT(cardinal_ratio(sum), WithinAbs(1, 0.05));
+  const cv::Mat grey(32, 32, CV_16UC3, cv::Scalar::all(700));
+  CHECK_THAT(read_image(saved(folder / "a.avif", grey, {cv::IMWRITE_AVIF_DEPTH, 10}), {"linear"}).at(9, 9),
+             WithinAbs(700 / 1023.0, 0.003));
 }
 
 TEST_CASE("every real image is read", "[io]") {

@@ -1,7 +1,12 @@
 #include "sceneprior/io/scans.hpp"
 
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfOutputFile.h>
 #include <fmt/format.h>
 #include <pcl/io/pcd_io.h>
+#include <pcl/io/ply_io.h>
 #include <pcl/point_types.h>
 
 #include <catch2/generators/catch_generators.hpp>
@@ -63,6 +68,9 @@ TEST_CASE("the same points come from every hand-made file", "[io]") {
        "\xEF\xBB\xBFPlot 7\n\nid;Z (m);X (m);Y (m);Return "
        "Number\na;0,25;1,5;-2;1\nb;9;9;9;2\n;;;;\nc;-1;3;4,5;1\nd;2;-6;0;1\n"},
       {"i.xyz", "//X,Y,Z\r\"1.5\", -2, 2.5e-1\r+3,4.5,-1\rNA,NA,NA\r-6,0,2\r"},
+      {"k.txt", "X [m] Y [m] Z [m] R G B\n1.5 -2 0.25 9 9 9\n3 4.5 -1 9 9 9\n-6 0 2 9 9 9\n"},
+      {"l.pcd", "FIELDS x y z return_number\nSIZE 4 4 4 1\nTYPE F F F U\nPOINTS 4\nDATA binary\n" + floats({9, 9, 9}) +
+                    "\2" + each([](Vector3 p) { return floats(p) + "\1"; })},
       {"j.ptx",
        "1\n4\n7 8 9\n0 1 0\n-1 0 0\n0 0 1\n0 1 0 0\n-1 0 0 0\n0 0 1 0\n7 8 9 1\n-2 -1.5 0.25 1\n0 0 0 0.5\n4.5 -3 -1 "
        "1\n0 6 2 1\n"}};
@@ -71,6 +79,73 @@ TEST_CASE("the same points come from every hand-made file", "[io]") {
     CAPTURE(name);
     check_offsets(read_scans(folder.write(name, content)).at(0), three);
   }
+}
+
+TEST_CASE("each block of a PTX file has its own pose", "[io]") {
+  const Folder folder;
+  const std::vector<Scan> scans =
+      read_scans(folder.write("a.ptx",
+                              "1\n1\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n1 2 3 1\n"
+                              "1\n1\n5 6 7\n1 0 0\n0 0 1\n0 -1 0\n1 0 0 0\n0 0 1 0\n0 -1 0 0\n5 6 7 1\n1 2 3 1\n"));
+  check_offsets(scans.at(0), {{1, 2, 3}}), check_offsets(scans.at(1), {{1, -3, 2}});
+  CHECK(scans[1].viewpoint == Vector3{5, 6, 7});
+}
+
+TEST_CASE("LAS 1.4 is read whole, past extra bytes, less later returns and withheld points", "[io]") {
+  std::string file = std::string("LASF").append(371, '\0');
+  const auto put = [&](std::size_t offset, const std::string& bytes) { file.replace(offset, bytes.size(), bytes); };
+  put(24, "\1\4"), put(94, packed(std::uint16_t{375}, 375, 0, '\6', std::uint16_t{33})),
+      put(131, packed(0.25, 0.25, 0.25)), put(247, packed(5L));
+  const auto record = [](Vector3 p, char returns, char flags) {
+    return packed(static_cast<int>(4 * p.x), static_cast<int>(4 * p.y), static_cast<int>(4 * p.z), std::uint16_t{7},
+                  returns, flags)
+        .append(17, '\x55');
+  };
+  file += record({9, 9, 9}, '\x99', 0) + each([&](Vector3 p) { return record(p, '\x91', 3); }) +
+          record({8, 8, 8}, '\x11', 4);
+  const Folder folder;
+  const std::vector<Scan> scans = read_scans(folder.write("a.las", file), {{0, 0, 0}});
+  check_offsets(scans.at(0), three);
+  CHECK(scans[0].later_returns == 1);
+}
+
+TEST_CASE("a .bin file is read with as many floats a point as it has", "[io]") {
+  const int floats_a_point = GENERATE(3, 4, 5, 6, 7);
+  const bool rings = GENERATE(false, true);
+  Points points;
+  std::string file;
+  for (int index = 0; index < 1680; ++index) {
+    points.push_back(9 * on_sphere({100, 0.2 * index}));
+    file += floats(points.back());
+    for (int extra = 3; extra < floats_a_point; ++extra)
+      file += packed(rings && extra == 4 ? static_cast<float>(index % 32) : 0.5F);
+  }
+  const Folder folder;
+  const std::vector<Scan> scans = read_scans(folder.write("a.bin", file));
+  check_offsets(scans.at(0), points, 1e-5);
+  CHECK(scans[0].mount_range_m == (rings && floats_a_point == 5 ? 2.5 : 1));
+}
+
+TEST_CASE("columns that cannot be told apart are refused", "[io]") {
+  const Folder folder;
+  CHECK_THROWS_WITH(read_scans(folder.write("a.xyz", "Point ID X Y Z I\n1 2 3 4 5\n")),
+                    ContainsSubstring("more words"));
+  const std::string ply =
+      "ply\nformat binary_little_endian 1.0\nelement vertex 2\nproperty float x\nproperty float y\nproperty float "
+      "z\nproperty list uchar uchar views\nend_header\n";
+  CHECK_THROWS_WITH(read_scans(folder.write("a.ply", ply + floats(three[0]) + "\1a" + floats(three[1]) + "\2ab")),
+                    ContainsSubstring("uneven"));
+}
+
+TEST_CASE("PLY that PCL wrote is read with its viewpoint and its lists", "[io]") {
+  pcl::PointCloud<pcl::PointXYZI> cloud;
+  for (const Vector3 point : three) cloud.emplace_back(point.x + 1, point.y, point.z - 2, 7);
+  pcl::PCLPointCloud2 stored;
+  pcl::toPCLPointCloud2(cloud, stored);
+  stored.fields.push_back({"histogram", 20, pcl::PCLPointField::FLOAT32, 3});
+  const Folder folder;
+  pcl::io::savePLYFile(folder / "a.ply", stored, {1, 0, -2, 0}, Eigen::Quaternionf::Identity(), GENERATE(false, true));
+  check_offsets(read_scans(folder / "a.ply").at(0), three);
 }
 
 TEST_CASE("PCD that PCL wrote is read in every encoding", "[io]") {
@@ -93,7 +168,18 @@ TEST_CASE("each E57 station is turned by its own pose", "[io]") {
   CHECK_THROWS_WITH(read_scans(folder / "a.e57", {{0, 0, 0}}), ContainsSubstring("several stations"));
 }
 
-TEST_CASE("LAZ keeps survey precision and first returns, and needs a viewpoint", "[io]") {
+TEST_CASE("spherical E57 points are read, less invalid ones and later returns", "[io]") {
+  Points stored{{7, 1, 1}, {8, 1, 0}};
+  for (const Vector3 p : three) stored.push_back({norm(p), std::atan2(p.y, p.x), radians(elevation_deg(p))});
+  const Folder folder;
+  write_e57(folder / "a.e57",
+            {{.points = stored,
+              .fields = {"sphericalRange", "sphericalAzimuth", "sphericalElevation"},
+              .flags = {{"sphericalInvalidState", {1, 0, 0, 0, 0}}, {"returnIndex", {0, 1, 0, 0, 0}}}}});
+  check_offsets(read_scans(folder / "a.e57").at(0), three);
+}
+
+TEST_CASE("LAZ keeps survey precision and first returns, and needs a viewpoint", "[io][threads]") {
   Points points, first;
   for (int index = 0; index < 120'000; ++index) {
     points.push_back(station + Vector3{1 + index * 1e-4, 2, index % 7 * 1e-3});
@@ -113,6 +199,25 @@ TEST_CASE("a depth image is seen through its camera", "[io]") {
   check_offsets(read_scans(path, {.intrinsics = {10, 20, 0.5, 0.5}, .depth_scale = 5000}).at(0),
                 {{-0.05, -0.025, 1}, {0.1, 0.05, 2}});
   CHECK_THROWS_WITH(read_scans(path, {.intrinsics = {10, 20, 0.5, 0.5}}), ContainsSubstring("--depth-scale"));
+}
+
+TEST_CASE("an EXR file's depth is its Z channel, and never its colour", "[io]") {
+  const Folder folder;
+  const auto written = [&](std::string_view channels) {
+    std::array values{0.2F, 0.3F, 0.4F, 6.0F};
+    Imf::Header header(1, 1);
+    Imf::FrameBuffer frame;
+    for (std::size_t index = 0; index < channels.size(); ++index) {
+      header.channels().insert({channels[index]}, Imf::Channel(Imf::FLOAT));
+      frame.insert({channels[index]}, Imf::Slice(Imf::FLOAT, reinterpret_cast<char*>(&values[index]), 4, 4));
+    }
+    Imf::OutputFile file((folder / "a.exr").c_str(), header);
+    file.setFrameBuffer(frame), file.writePixels(1);
+    return folder / "a.exr";
+  };
+  const ScanReadOptions camera{.intrinsics = {10, 10, 0, 0}};
+  check_offsets(read_scans(written("RGBZ"), camera).at(0), {{0, 0, 6}});
+  CHECK_THROWS_WITH(read_scans(written("RGB"), camera), ContainsSubstring("it is a picture"));
 }
 
 TEST_CASE("a header that claims too much is refused at once", "[io]") {

@@ -86,6 +86,31 @@ TEST_CASE("frames, bars, transparent and broken pixels do not vote", "[orientati
   CHECK_THAT(cardinal(holed), WithinRel(plain, 0.1));
 }
 
+TEST_CASE("a few negative pixels do not spoil the rest", "[orientation]") {
+  Picture picture = scene();
+  for (int index = 0; index < 8; ++index) picture(20 + 37 * index, 300 - 31 * index) = -0.05F;
+  CHECK(distance(histogram_of(as_image(picture), {.scales = 2}), histogram_of(as_image(scene()), {.scales = 2})) <
+        0.03);
+}
+
+TEST_CASE("a picture of any shape and of wild values gives at most a vote a pixel", "[orientation]") {
+  cv::RNG random(1);
+  const std::array wild{0.0F, -1.0F, 1e-42F, 1e-20F, 1e20F, 3e38F, -3e38F, std::numeric_limits<float>::infinity()};
+  for (int round = 0; round < 150; ++round) {
+    const int height = random.uniform(1, 140), width = round % 5 == 0 ? 2 * height : random.uniform(1, 140),
+              odds = 1 << random.uniform(0, 12);
+    Picture picture(height, width);
+    for (float& value : picture)
+      value = random.uniform(0, odds) == 0 ? wild[random.uniform(0, 8)] : random.uniform(0.0F, 1.0F);
+    const OrientationOptions options{.method = static_cast<OrientationMethod>(round % 2),
+                                     .min_votes = 1,
+                                     .projection = round % 5 == 0 ? Projection::equirectangular : Projection::automatic,
+                                     .rotate_deg = round % 3 == 0 ? std::optional(1.0 * round) : std::nullopt};
+    const auto votes = measure_orientation(as_image(picture), options, true).votes[0];
+    CHECK(std::reduce(votes.begin(), votes.end()) <= width * height);
+  }
+}
+
 TEST_CASE("a horizon under a plain sky is no frame", "[orientation]") {
   Picture picture = pink_noise(4, 300, 300) * 0.4;
   picture.rowRange(0, 120) = 1;

@@ -24,15 +24,18 @@ void write_e57(const std::string& path, const std::vector<Station>& stations) {
     pose.set("translation",
              structure({{"x", station.translation.x}, {"y", station.translation.y}, {"z", station.translation.z}}));
     scan.set("pose", pose);
-    e57::CompressedVectorNode points(image, structure({{"cartesianX", 0}, {"cartesianY", 0}, {"cartesianZ", 0}}),
-                                     e57::VectorNode(image, true));
+    const auto [a, b, c] = station.fields;
+    e57::StructureNode prototype = structure({{a, 0}, {b, 0}, {c, 0}});
+    for (const auto& flag : station.flags) prototype.set(flag.first, e57::IntegerNode(image, 0, 0, 2));
+    e57::CompressedVectorNode points(image, prototype, e57::VectorNode(image, true));
     scan.set("points", points);
     all.append(scan);
     const auto buffer = [&](const char* name, double* first) {
       return e57::SourceDestBuffer(image, name, first, station.points.size(), true, false, sizeof(Vector3));
     };
     Vector3& first = station.points[0];
-    std::vector buffers{buffer("cartesianX", &first.x), buffer("cartesianY", &first.y), buffer("cartesianZ", &first.z)};
+    std::vector buffers{buffer(a, &first.x), buffer(b, &first.y), buffer(c, &first.z)};
+    for (auto& [name, values] : station.flags) buffers.emplace_back(image, name, values.data(), values.size(), true);
     e57::CompressedVectorWriter writer = points.writer(buffers);
     writer.write(station.points.size());
     writer.close();

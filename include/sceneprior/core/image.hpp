@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -42,7 +43,8 @@ struct Encoding {
   std::array<Curve, 3> curves;  ///< for red, green and blue; grey uses green's. Empty is linear
   std::array<double, 3> weights{0.2126, 0.7152, 0.0722};  ///< each channel's share of luminance
   int white = 0;                                          ///< the largest code; 0 means that of the sample type
-  double codec_noise = 0;                                 ///< the amplitude, in codes, of what a lossy codec may invent
+  double jpeg_step = 0;  ///< the mean quantiser step, in codes, near a wavelength of 5 pixels
+  double bits_per_pixel = std::numeric_limits<double>::infinity();  ///< what a lossy WebP, AVIF or HEIC file spends
 
   static Encoding of(const Curve& curve) { return {.curves = {curve, curve, curve}}; }
   /// What an untagged file means: sRGB for 8 bits, linear for deeper data.
@@ -57,7 +59,8 @@ struct Rectangle {
 /// Where an equirectangular picture lies on the sphere.
 struct Panorama {
   double pixels_per_turn = 0;
-  double horizon_row = 0;  ///< from the top edge
+  double ahead_column = 0, horizon_row = 0;  ///< where the camera points, from the left and top edges
+  double pitch_deg = 0, roll_deg = 0;        ///< of the camera: upwards, and with its right side down
 };
 
 /// Linear luminance as displayed, decoded a row at a time from the stored pixels, which copies share.
@@ -79,11 +82,16 @@ class Image {
   Buffer<float> read_all() const;
 
   Image cropped(Rectangle area) const;
+  /// The luma that a JPEG encoder would see, from 0 to 1; nothing unless the samples have 8 bits.
+  std::optional<Image> luma() const;
 
   /// The square of one step of the stored code near luminance L is about `constant + slope * L`.
   struct Quantisation {
     float constant = 0, slope = 0;
-    float codec_noise = 0;  ///< in steps
+    float jpeg_step = 0, bits_per_pixel = std::numeric_limits<float>::infinity();  ///< as in `Encoding`
+
+    /// How large a grating, in steps, a JPEG's quantiser can add or remove near the finest scale.
+    float codec_noise() const { return 0.6F * jpeg_step; }
   } quantisation;
   std::optional<Panorama> panorama;  ///< when the file says that it is one
 

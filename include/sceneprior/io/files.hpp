@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -105,6 +106,7 @@ void remove_file(const std::string& path);
 
 void write_file(const std::string& path, std::string_view bytes);
 
+void check_not_a_folder(const std::string& output);
 /// Throws Error if writing `output` would replace one of `inputs`.
 void check_not_an_input(const std::string& output, const std::vector<std::string>& inputs);
 
@@ -117,10 +119,11 @@ struct FoundFile {
 };
 
 struct FileList {
-  std::vector<FoundFile> files;  ///< sorted by path
-  std::string common_folder;     ///< with which every path starts
-  std::string working_folder;    ///< goes before relative paths, on a machine that works elsewhere
-  std::size_t others = 0;        ///< hidden files, and files of other kinds
+  std::vector<FoundFile> files;            ///< sorted by path
+  std::string common_folder;               ///< with which every path starts
+  std::string working_folder;              ///< goes before relative paths, on a machine that works elsewhere
+  std::size_t others = 0;                  ///< hidden files, and files of other kinds
+  std::set<std::string> other_extensions;  ///< of those that are not wanted
 };
 
 /// The files named, and those under the folders named whose path is `wanted` and matches one of `globs`, if any are

@@ -17,7 +17,7 @@ std::string encode_tally(const Tally& tally);
 Prior decode_prior(std::span<const std::byte> bytes);
 Tally decode_tally(std::span<const std::byte> bytes);
 
-/// Throws Error if `path` holds something other than a prior, which must not be replaced.
+/// Throws Error if `path` holds something other than a prior, which must not be replaced, or is named as an export.
 void check_replaceable_by_prior(const std::string& path);
 
 /// Atomic: a failure leaves any existing file as it was.

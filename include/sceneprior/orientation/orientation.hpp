@@ -58,6 +58,7 @@ struct OrientationResult {
   std::string shortfall;
   bool framed = false;
   bool panorama = false;
+  bool compressed = false;  ///< whether fine scales were left out, for a codec had spent too little on them
   std::vector<VotePicture> pictures;
 };
 

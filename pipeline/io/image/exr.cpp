@@ -9,8 +9,9 @@
 namespace sceneprior {
 namespace {
 
-std::vector<std::string> choose_channels(const Imf::ChannelList& channels) {
+std::vector<std::string> choose_channels(const Imf::ChannelList& channels, Layer layer) {
   const auto has = [&](const char* name) { return channels.findChannel(name) != nullptr; };
+  if (layer == Layer::depth && has("Z")) return {"Z"};
   std::vector<std::string> names;
   if (has("R") && has("G") && has("B")) {
     names = {"R", "G", "B"};
@@ -28,10 +29,10 @@ std::vector<std::string> choose_channels(const Imf::ChannelList& channels) {
 
 }  // namespace
 
-Decoded decode_exr(const std::string& path) try {
+Decoded decode_exr(const std::string& path, Layer layer) try {
   Imf::InputFile file(path.c_str(), 0);
   const Imath::Box2i window = file.header().dataWindow();
-  const std::vector<std::string> names = choose_channels(file.header().channels());
+  const std::vector<std::string> names = choose_channels(file.header().channels(), layer);
   Decoded decoded;
   std::byte* out =
       decoded.allocate(window.size().x + 1L, window.size().y + 1L, static_cast<int>(names.size()), SampleType::float32);

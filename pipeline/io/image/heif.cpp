@@ -21,6 +21,21 @@ void read_colour(const heif_image_handle* handle, const heif_image* image, Encod
     apply_icc_profile(profile, encoding);
 }
 
+/// Keeps the XMP, and returns the size of all that describes the picture without being it.
+std::size_t read_metadata(const heif_image_handle* handle, Decoded& decoded) {
+  std::vector<heif_item_id> blocks(heif_image_handle_get_number_of_metadata_blocks(handle, nullptr));
+  heif_image_handle_get_list_of_metadata_block_IDs(handle, nullptr, blocks.data(), static_cast<int>(blocks.size()));
+  std::size_t total = heif_image_handle_get_raw_color_profile_size(handle);
+  for (const heif_item_id block : blocks) {
+    const std::size_t size = heif_image_handle_get_metadata_size(handle, block);
+    total += size;
+    if (std::string_view(heif_image_handle_get_metadata_content_type(handle, block)) != "application/rdf+xml") continue;
+    decoded.xmp.resize(size);
+    check(heif_image_handle_get_metadata(handle, block, decoded.xmp.data()));
+  }
+  return total;
+}
+
 }  // namespace
 
 Decoded decode_heif(Bytes bytes) {
@@ -50,6 +65,7 @@ Decoded decode_heif(Bytes bytes) {
                   Encoding::of(srgb_to_linear)};
   decoded.encoding.white = (1 << heif_image_get_bits_per_pixel_range(image, heif_channel_interleaved)) - 1;
   read_colour(primary, image, decoded.encoding);
+  decoded.record_cost(bytes.size() - std::min(bytes.size(), read_metadata(primary, decoded)));
   return decoded;
 }
 

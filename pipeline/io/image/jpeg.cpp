@@ -22,18 +22,21 @@ void stop_if_data_is_lost(j_common_ptr jpeg, int level) {
   const int code = jpeg->err->msg_code;
   const bool padding_before_end =
       code == JWRN_EXTRANEOUS_DATA && (jpeg->err->msg_parm.i[1] != JPEG_EOI || jpeg->err->msg_parm.i[0] <= 64);
-  const bool harmless = padding_before_end || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM ||
+  // Where one Huffman scan holds the picture, blocks that are missing bring a warning of their own.
+  auto* state = reinterpret_cast<j_decompress_ptr>(jpeg);
+  const bool only_end_missing = code == JWRN_JPEG_EOF && state->output_scanline > 0 && state->arith_code == 0 &&
+                                jpeg_has_multiple_scans(state) == 0;
+  const bool harmless = padding_before_end || only_end_missing || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM ||
                         code == JWRN_BOGUS_ICC || code == JWRN_NOT_SEQUENTIAL;
   if (level < 0 && !harmless) fail(jpeg);
 }
 
-/// How large a grating, in codes, the quantiser can add or remove near the finest scale.
-double codec_noise(const jpeg_decompress_struct& jpeg) {
+double quantiser_step(const jpeg_decompress_struct& jpeg) {
   const JQUANT_TBL* table = jpeg.quant_tbl_ptrs[jpeg.comp_info[0].quant_tbl_no];
   double sum = 0;
   // The coefficients whose wavelength is near 5 pixels.
   for (const int index : {3, 11, 18, 19, 24, 25, 26}) sum += table->quantval[index];
-  return 0.6 * sum / 7;
+  return sum / 7;
 }
 
 }  // namespace
@@ -55,7 +58,7 @@ Decoded decode_jpeg(Bytes bytes) {
   if (jpeg.num_components == 2 || jpeg.num_components > 4) throw damaged("JPEG", "its colour space is unknown");
   jpeg_start_decompress(&jpeg);
   if (jpeg.quant_tbl_ptrs[jpeg.comp_info[0].quant_tbl_no & 3] != nullptr)
-    decoded.encoding.codec_noise = codec_noise(jpeg);
+    decoded.encoding.jpeg_step = quantiser_step(jpeg);
   std::vector<JSAMPROW> rows(jpeg.output_height);
   for (std::size_t y = 0; y < rows.size(); ++y)
     rows[y] = reinterpret_cast<JSAMPROW>(first_row + y * decoded.pixels.row_bytes);

@@ -5,6 +5,29 @@
 
 namespace sceneprior {
 
+namespace {
+
+/// The size of a WebP file's lossy picture; nothing if it is lossless.
+std::optional<std::size_t> lossy_webp_bytes(const InputFile& file) {
+  struct {
+    std::array<char, 4> name;
+    std::uint32_t size;
+  } chunk{};
+  for (std::size_t offset = 12; offset + sizeof chunk <= file.size();
+       offset += sizeof chunk + chunk.size + chunk.size % 2) {
+    file.read(offset, std::as_writable_bytes(std::span(&chunk, 1)));
+    if (std::string_view(chunk.name.data(), 4) == "VP8 ") return chunk.size;
+  }
+  return std::nullopt;
+}
+
+/// A BMP's fourth byte is often padding, which OpenCV takes for alpha.
+void show_if_wholly_transparent(cv::Mat& image) {
+  if (image.channels() == 4 && cv::sum(image)[3] == 0) image += cv::Scalar(0, 0, 0, 255);
+}
+
+}  // namespace
+
 Decoded decode_with_opencv(InputFile& file) try {
   if (!cv::haveImageReader(file.path()))
     throw Error("it is no image of a known format; check the file, or export it as PNG or TIFF");
@@ -26,6 +49,9 @@ Decoded decode_with_opencv(InputFile& file) try {
     if (kinds[index] == cv::IMAGE_METADATA_ICCP) apply_icc_profile(block, decoded.encoding);
     if (kinds[index] == cv::IMAGE_METADATA_XMP) decoded.xmp = as_text(block);
   }
+  const std::string head = file.head(4);
+  if (head.starts_with("BM")) show_if_wholly_transparent(*image);
+  if (const auto bytes = head == "RIFF" ? lossy_webp_bytes(file) : std::nullopt) decoded.record_cost(*bytes);
   // The channels are blue, green, red.
   std::swap(decoded.encoding.weights[0], decoded.encoding.weights[2]);
   std::swap(decoded.encoding.curves[0], decoded.encoding.curves[2]);

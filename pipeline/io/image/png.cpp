@@ -41,6 +41,11 @@ void read_tags(png_structp png, png_infop info, Decoded& decoded) {
     apply_code_points(primaries, transfer, decoded.encoding);
   if (png_get_eXIf_1(png, info, &size, &data) != 0)
     decoded.exif_orientation = exif_orientation(std::as_bytes(std::span(data, size)));
+  png_textp texts = nullptr;
+  const int count = png_get_text(png, info, &texts, nullptr);
+  for (const png_text& text : std::span(texts, count)) {
+    if (std::string_view(text.key) == "XML:com.adobe.xmp") decoded.xmp = text.text;
+  }
 }
 
 }  // namespace

@@ -56,24 +56,6 @@ Pixels as_displayed(const Pixels& stored, int orientation) {
   return turned.pixels;
 }
 
-/// Google's Photo Sphere tags also place a part of a sphere, and survive resizing.
-std::optional<Panorama> tagged_panorama(std::string_view xmp, int width, int height) {
-  const auto value = [&](std::string_view name) {
-    const std::size_t start = xmp.find(fmt::format("GPano:{}", name));
-    const std::string_view rest = start == std::string_view::npos ? "" : xmp.substr(start + 6 + name.size());
-    const std::size_t first = std::min(rest.find_first_not_of("=\"'> "), rest.size());
-    return rest.substr(first, rest.find_first_of("\"'<", first) - first);
-  };
-  if (value("ProjectionType") != "equirectangular") return std::nullopt;
-  const auto number = [&](std::string_view name) { return parse_number(value(name)).value_or(missing); };
-  const double scale = width / number("CroppedAreaImageWidthPixels");
-  const Panorama part{scale * number("FullPanoWidthPixels"),
-                      scale * (number("FullPanoHeightPixels") / 2 - number("CroppedAreaTopPixels"))};
-  const bool sensible = part.pixels_per_turn >= width - 1 && part.pixels_per_turn < 12.0 * width &&
-                        std::abs(part.horizon_row) < part.pixels_per_turn;
-  return sensible ? part : Panorama{1.0 * width, height / 2.0};
-}
-
 Curve named_curve(const std::string& transfer) {
   if (transfer == "srgb") return srgb_to_linear;
   if (transfer == "linear" || transfer == "auto") return {};
@@ -111,7 +93,7 @@ std::byte* Decoded::allocate(std::size_t width, std::size_t height, int channels
   return memory.data();
 }
 
-Decoded decode_image(InputFile& file) {
+Decoded decode_image(InputFile& file, Layer layer) {
   using namespace std::string_view_literals;
   const std::string extension = extension_of(file.path()), head = file.head(12);
   if (extension == "iml" || extension == "imc") return decode_van_hateren(file.bytes());
@@ -120,7 +102,7 @@ Decoded decode_image(InputFile& file) {
   if (among(raw_extensions, extension)) return decode_raw(file.bytes());
   if (head.starts_with("II") || head.starts_with("MM\0"sv)) return decode_tiff(file);
   if (head.find("ftyp") == 4) return decode_heif(file.bytes());
-  if (head.starts_with("\x76\x2F\x31\x01")) return decode_exr(file.path());
+  if (head.starts_with("\x76\x2F\x31\x01")) return decode_exr(file.path(), layer);
   if (head.size() > 2 && head[0] == 'P' && "56fF"sv.find(head[1]) != std::string_view::npos)
     return decode_netpbm(file.bytes());
   return decode_with_opencv(file);

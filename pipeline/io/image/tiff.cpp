@@ -14,9 +14,8 @@ class Tiff {
  public:
   explicit Tiff(const std::string& path) {
     TIFFOpenOptions* options = TIFFOpenOptionsAlloc();
-    TIFFOpenOptionsSetErrorHandlerExtR(options, remember, &problem_);
-    TIFFOpenOptionsSetWarningHandlerExtR(
-        options, [](TIFF*, void*, const char*, const char*, va_list) { return 1; }, nullptr);
+    TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, this);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, this);
     TIFFOpenOptionsSetMaxSingleMemAlloc(options, tmsize_t{1} << 32);
     // Not mapped, so that a file which shrinks is an error and not a crash.
     handle_ = TIFFOpenExt(path.c_str(), "rm", options);
@@ -41,19 +40,34 @@ class Tiff {
     const std::byte* data = nullptr;
     return TIFFGetField(handle_, name, &size, &data) != 0 ? Bytes(data, size) : Bytes();
   }
+  /// Whether there are more samples than the file accounts for.
+  bool has_untold_samples() const { return untold_samples_; }
   void check(bool fine) const {
-    if (!fine) throw damaged("TIFF", problem_.empty() ? "its layout makes no sense" : problem_);
+    if (!fine || lost_data_) throw damaged("TIFF", problem_.empty() ? "its layout makes no sense" : problem_);
   }
 
  private:
-  static int remember(TIFF* /*tiff*/, void* problem, const char* /*module*/, const char* format, va_list arguments) {
-    std::array<char, 200> message{};
-    std::vsnprintf(message.data(), message.size(), format, arguments);
-    *static_cast<std::string*>(problem) = message.data();
+  static std::string message(const char* format, va_list arguments) {
+    std::array<char, 200> text{};
+    std::vsnprintf(text.data(), text.size(), format, arguments);
+    return text.data();
+  }
+  static int on_error(TIFF* /*tiff*/, void* self, const char* /*module*/, const char* format, va_list arguments) {
+    static_cast<Tiff*>(self)->problem_ = message(format, arguments);
+    return 1;
+  }
+  static int on_warning(TIFF* /*tiff*/, void* self, const char* /*module*/, const char* format, va_list arguments) {
+    Tiff& tiff = *static_cast<Tiff*>(self);
+    const std::string text = message(format, arguments);
+    // libjpeg fills what is lost with grey, and only warns.
+    if (text.starts_with("Corrupt JPEG") || text.starts_with("Premature end"))
+      tiff.problem_ = text, tiff.lost_data_ = true;
+    tiff.untold_samples_ |= text.starts_with("Sum of Photometric");
     return 1;
   }
 
   std::string problem_;
+  bool lost_data_ = false, untold_samples_ = false;
   TIFF* handle_ = nullptr;
 };
 
@@ -124,7 +138,7 @@ void read_samples(const Tiff& tiff, const std::string& path, Storage storage, co
   // A handle serves one thread, so each run of strips or tiles opens its own.
   parallel_blocks(per_plane * planes, std::max<std::size_t>(1, (4 << 20) / (row_bytes * height)),
                   [&](std::size_t begin, std::size_t end) {
-                    const Tiff own(path);
+                    Tiff own(path);
                     Buffer<std::byte> block(row_bytes * height);
                     for (std::size_t index = begin; index < end; ++index) {
                       const int left = static_cast<int>(index % per_plane % across * width),
@@ -145,7 +159,7 @@ void read_samples(const Tiff& tiff, const std::string& path, Storage storage, co
 }  // namespace
 
 Decoded decode_tiff(InputFile& file) {
-  const Tiff tiff(file.path());
+  Tiff tiff(file.path());
   const auto width = tiff.tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH), height = tiff.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH);
   const int samples = tiff.tag(TIFFTAG_SAMPLESPERPIXEL),
             photometric = tiff.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
@@ -182,7 +196,8 @@ Decoded decode_tiff(InputFile& file) {
   TIFFGetFieldDefaulted(tiff, TIFFTAG_EXTRASAMPLES, &extras, &kinds);
   // OpenCV writes colour with alpha and does not say that it is alpha.
   if (colours < 4 && samples > colours &&
-      ((extras > 0 && kinds[0] != EXTRASAMPLE_UNSPECIFIED) || (colours == 3 && samples == 4)))
+      ((extras > 0 && kinds[0] != EXTRASAMPLE_UNSPECIFIED) ||
+       (colours == 3 && samples == 4 && tiff.has_untold_samples())))
     sources.push_back(colours);
 
   std::byte* out = decoded.allocate(width, height, static_cast<int>(sources.size()), storage.type());

@@ -26,6 +26,12 @@ void add(hdf5::File& file, const std::string& path, const Axes& axes, const std:
   file.add_slices<Number>(path, axes, outer, blank, [&](std::size_t index) { return &values[index * size]; });
 }
 
+/// HDF5 calls its text UTF-8, and other readers hold it to that. A file's name may be any bytes.
+std::string as_utf8(const std::string& text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 128; })) return text;
+  return nlohmann::json::parse(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
 Axes histogram_axes(const Layout& layout) {
   return layout.kind == PriorKind::orientation ? Axes{"wavelength", "orientation"} : Axes{"elevation", "slant", "tilt"};
 }
@@ -78,12 +84,14 @@ void add_sources(hdf5::File& file, const Tally& tally, bool with_stamps) {
   const auto add_numbers = [&](const std::string& name, const auto& cell) {
     add(file, "sources/" + name, {axis}, column(cell));
   };
-  const std::vector<std::string_view> names = split(Source::status_names, '|');
-  const std::vector<std::string> statuses(names.begin(), names.end());
-  file.add_texts("sources/name", axis, column([](const Source& source) { return source.name.c_str(); }));
-  file.add_texts("sources/status", axis,
-                 column([&](const Source& source) { return statuses[static_cast<int>(source.status)].c_str(); }));
-  file.add_texts("sources/note", axis, column([](const Source& source) { return source.note.c_str(); }));
+  const auto add_texts = [&](const std::string& name, const auto& cell) {
+    file.add_texts("sources/" + name, axis, column(cell));
+  };
+  const std::vector<std::string_view> statuses = split(Source::status_names, '|');
+  // A checkpoint must find its files again.
+  add_texts("name", [&](const Source& source) { return with_stamps ? source.name : as_utf8(source.name); });
+  add_texts("status", [&](const Source& source) { return std::string(statuses[static_cast<int>(source.status)]); });
+  add_texts("note", [](const Source& source) { return as_utf8(source.note); });
   add_numbers("hash", [](const Source& source) { return source.hash; });
   add_numbers("scan", [](const Source& source) { return std::int64_t{source.scan}; });
   add_numbers("group", [](const Source& source) { return std::int64_t{source.group}; });

@@ -199,12 +199,14 @@ void File::write_slices(const std::string& path, const std::vector<std::string>&
   attach(dataset, axes);
 }
 
-void File::add_texts(const std::string& path, const std::string& axis, const std::vector<const char*>& texts) {
+void File::add_texts(const std::string& path, const std::string& axis, const std::vector<std::string>& texts) {
   const hsize_t count = texts.size();
+  std::vector<const char*> pointers(count);
+  std::ranges::transform(texts, pointers.begin(), [](const std::string& text) { return text.c_str(); });
   const Id type(text_type());
   const Id dataset(H5Dcreate(id_, path.c_str(), type, Id(H5Screate_simple(1, &count, nullptr)), H5P_DEFAULT,
                              Id(dataset_properties()), H5P_DEFAULT));
-  check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<const void*>(texts.data())));
+  check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<const void*>(pointers.data())));
   attach(dataset, {axis});
 }
 

@@ -67,7 +67,7 @@ class File {
     write_slices(path, axes, outer, type_of<Number>(), &blank,
                  [&](std::size_t index) { return reinterpret_cast<const std::byte*>(slice(index)); });
   }
-  void add_texts(const std::string& path, const std::string& axis, const std::vector<const char*>& texts);
+  void add_texts(const std::string& path, const std::string& axis, const std::vector<std::string>& texts);
 
   std::vector<hsize_t> shape(const std::string& path) const;
   /// Throws Error unless there are `count` values, in all or at `index` of the first axis.

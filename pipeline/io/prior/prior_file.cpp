@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "io/prior/decode.hpp"
 #include "sceneprior/io/resources.hpp"
 #include "sceneprior/io/tables.hpp"
@@ -10,19 +12,25 @@ auto decode_file(const std::string& path, const Decode& decode) {
   return naming(path, [&] { return decode(InputFile(path).bytes()); });
 }
 
+bool holds_a_prior(const std::string& path) try {
+  InputFile file(path);
+  return is_hdf5(file.head(8)) && claims_to_be_prior(file.bytes());
+} catch (const Error&) {
+  return false;
+}
+
 }  // namespace
 
 void check_replaceable_by_prior(const std::string& path) {
-  if (stamp_of(path).bytes <= 0) return;
-  bool prior = false;
-  try {
-    InputFile file(path);
-    prior = is_hdf5(file.head(8)) && claims_to_be_prior(file.bytes());
-  } catch (const Error&) {
-    prior = false;
-  }
-  if (!prior)
+  check_not_a_folder(path);
+  if (stamp_of(path).bytes > 0 && !holds_a_prior(path))
     throw Error(path + ": it exists and is not a prior, so it is not replaced; give -o another name, or delete it");
+  const std::string extension = extension_of(path);
+  const bool table = extension == "csv" || extension == "mat";
+  if (table || extension == "png" || extension == "svg" || extension == "pdf") {
+    throw UsageError(fmt::format("{}: a prior is HDF5, so name it .h5; `{}` then makes a .{} file of it", path,
+                                 table ? "export" : "plot", extension));
+  }
 }
 
 void write_prior(const std::string& path, const Prior& prior) {

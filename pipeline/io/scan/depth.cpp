@@ -1,13 +1,28 @@
 #include <algorithm>
+#include <cstring>
 
 #include "sceneprior/core/parallel.hpp"
 #include "sceneprior/io/scans.hpp"
 
 namespace sceneprior {
 
+namespace {
+
+/// Renderers repeat depth in each colour.
+bool is_grey(const Pixels& pixels) {
+  const int bytes = sample_bytes(pixels.type);
+  for (int y = 0; y < pixels.height && pixels.channels >= 3; ++y) {
+    const std::byte* pixel = pixels.at(static_cast<int>(1L * y * pixels.width / pixels.height), y);
+    if (std::memcmp(pixel, pixel + bytes, 2UL * bytes) != 0) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
 Scan scan_from_depth(const Pixels& depth, const ScanReadOptions& options) {
   const bool real = depth.type == SampleType::float32;
-  if (depth.type == SampleType::uint8 || (!real && depth.channels > 1))
+  if (depth.type == SampleType::uint8 || (!real && depth.channels > 1) || !is_grey(depth))
     throw OtherKind("it is a picture; a depth image has one channel of 16 bits, or floats");
   if (options.intrinsics.size() != 4 || options.intrinsics[0] <= 0 || options.intrinsics[1] <= 0) {
     throw FrameError("a depth image needs its camera; give --intrinsics FX,FY,CX,CY, with positive focal lengths");
@@ -17,7 +32,7 @@ Scan scan_from_depth(const Pixels& depth, const ScanReadOptions& options) {
   if (options.given_viewpoint().value_or(Vector3{}) != Vector3{})
     throw FrameError("a depth image is seen from its camera; drop --viewpoint");
 
-  // As a linear image, a code reads as its share of 65535. Renderers repeat depth in each colour; the first is taken.
+  // As a linear image, a code reads as its share of 65535.
   const Image image(depth, {.weights = {1, 0, 0}});
   const double fx = options.intrinsics[0], fy = options.intrinsics[1], cx = options.intrinsics[2],
                cy = options.intrinsics[3];

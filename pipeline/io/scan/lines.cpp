@@ -16,8 +16,8 @@ namespace {
 bool is_padding(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '"'; }
 
 /// Reads the fields up to the last that matters: x, y, z and the return number. False if one is not a number.
-bool parse_line(std::string_view line, const TextLayout& layout, const std::vector<int>& roles,
-                std::array<double, 4>& values) {
+[[gnu::flatten]] bool parse_line(std::string_view line, const TextLayout& layout, const std::vector<int>& roles,
+                                 std::array<double, 4>& values) {
   const fast_float::parse_options options(
       fast_float::chars_format::general | fast_float::chars_format::allow_leading_plus, layout.decimal_mark);
   const char delimiter = layout.delimiter;
@@ -34,6 +34,7 @@ bool parse_line(std::string_view line, const TextLayout& layout, const std::vect
     if (roles[field] >= 0) {
       const auto parsed = fast_float::from_chars_advanced(place, end, values[roles[field]], options);
       place = parsed.ptr, error = parsed.ec;
+      if (error == std::errc() && (place == end || *place == delimiter)) continue;
       if (!spaced) skip_padding();
     }
     const char* after = place;

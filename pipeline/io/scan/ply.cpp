@@ -52,7 +52,11 @@ Header read_header(LineReader& lines) {
   while (const std::optional<std::string_view> line = lines.next()) {
     const std::vector<std::string_view> parts = words(*line);
     if (parts.empty()) continue;
-    if (parts[0] == "end_header") return header;
+    if (parts[0] == "end_header") {
+      if (header.format != "ascii" && header.format != "binary_little_endian" && header.format != "binary_big_endian")
+        throw malformed("PLY", "its format is unknown");
+      return header;
+    }
     if (parts[0] == "format" && parts.size() > 1) header.format = parts[1];
     if (parts[0] == "element" && parts.size() == 3)
       header.elements.push_back({std::string(parts[1]), parse_count(parts[2], "PLY")});
@@ -67,92 +71,124 @@ Header read_header(LineReader& lines) {
   throw malformed("PLY", "its header does not end");
 }
 
-/// Lays the fields out as one record, and returns its size.
-std::size_t lay_out(Element& element) {
+double value_at(const InputFile& file, std::size_t offset, Field field) {
+  std::array<std::byte, 8> bytes{};
+  file.read(offset, {bytes.data(), field.size});
+  double value = 0;
+  field.offset = 0;
+  field.read(bytes.data(), {&value, 1});
+  return value;
+}
+
+std::size_t list_length(double length) {
+  if (!(length >= 0 && length < 1e9)) throw malformed("PLY", "a list has no sensible length");
+  return static_cast<std::size_t>(length);
+}
+
+/// Lays the fields out as in the binary item at `offset`, and returns its size.
+std::size_t lay_out(const InputFile& file, std::size_t offset, Element& element) {
   std::size_t size = 0;
-  for (Field& field : element.fields) field.offset = size, size += field.size;
+  for (std::size_t index = 0; index < element.fields.size(); ++index) {
+    std::size_t count = 1;
+    if (std::optional<Field>& length = element.list_lengths[index]) {
+      count = list_length(value_at(file, offset + size, *length));
+      length->offset = size, size += length->size;
+    }
+    element.fields[index].offset = size, size += count * element.fields[index].size;
+  }
   for (Field& field : element.fields) field.stride = size;
   return size;
 }
 
 /// The offset after a binary element.
 std::size_t skip(const InputFile& file, std::size_t offset, Element& element) {
-  if (element.fields.empty()) return offset;
-  check_room(file, offset, element.count, element.has_lists() ? 1 : lay_out(element));
-  if (!element.has_lists()) return offset + element.count * lay_out(element);
-  for (std::size_t item = 0; item < element.count; ++item) {
-    for (std::size_t property = 0; property < element.fields.size(); ++property) {
-      double length = 1;
-      if (const std::optional<Field>& field = element.list_lengths[property]) {
-        std::array<std::byte, 8> bytes{};
-        file.read(offset, {bytes.data(), field->size});
-        field->read(bytes.data(), {&length, 1});
-        offset += field->size;
-      }
-      if (!(length >= 0 && length < 1e9)) throw malformed("PLY", "a list has no sensible length");
-      offset += static_cast<std::size_t>(length) * element.fields[property].size;
-    }
-  }
+  if (element.fields.empty() || element.count == 0) return offset;
+  const bool even = !element.has_lists() || element.name == "vertex";
+  const std::size_t least = even ? lay_out(file, offset, element) : 1;
+  check_room(file, offset, element.count, least);
+  if (even) return offset + element.count * least;
+  for (std::size_t item = 0; item < element.count; ++item) offset += lay_out(file, offset, element);
   return offset;
 }
 
-/// `record(index)` gives the values of one vertex, a tuple of numbers.
-template <typename Record>
-void write_vertices(const std::string& path, std::string_view comment, std::string_view properties, std::size_t count,
-                    const Record& record) {
-  OutputFile file(path);
-  std::string block =
-      fmt::format("ply\nformat binary_little_endian 1.0\ncomment {}\nelement vertex {}\n", comment, count);
-  for (const std::string_view property : split(properties, ',')) block += fmt::format("property {}\n", property);
-  block += "end_header\n";
-  for (std::size_t index = 0; index < count; ++index) {
-    std::apply([&](auto... values) { (block.append(reinterpret_cast<const char*>(&values), sizeof values), ...); },
-               record(index));
-    if (block.size() > 1 << 20) file.write(block), block.clear();
+/// A file's header, and a place among its elements.
+struct Cursor {
+  LineReader lines;
+  Header header = read_header(lines);
+  std::size_t offset = lines.offset();
+
+  bool is_text() const { return header.format == "ascii"; }
+
+  /// Moves from the start to the element of this name; null if there is none.
+  Element* go_to(const InputFile& file, std::string_view name) {
+    const auto found = std::ranges::find(header.elements, name, &Element::name);
+    if (found == header.elements.end()) return nullptr;
+    for (Element& element : std::span(header.elements.begin(), found)) {
+      if (!is_text()) offset = skip(file, offset, element);
+      for (std::size_t item = 0; is_text() && item < element.count && !element.fields.empty(); ++item) {
+        if (!lines.next()) throw too_few_points(element.count);
+      }
+    }
+    return &*found;
   }
-  file.write(block);
-  file.commit();
+};
+
+/// PCL and MeshLab store the sensor's position in an element of its own.
+Vector3 recorded_viewpoint(const InputFile& file) {
+  Cursor cursor{LineReader(file)};
+  Element* camera = cursor.go_to(file, "camera");
+  if (camera == nullptr || camera->count != 1 || camera->has_lists()) return {};
+  lay_out(file, cursor.offset, *camera);
+  const std::vector<std::string_view> cells = words(cursor.is_text() ? cursor.lines.next().value_or("") : "");
+  const auto value = [&](const char* name) {
+    const std::size_t index = std::ranges::find(camera->names, name) - camera->names.begin();
+    if (index == camera->names.size()) return 0.0;
+    if (!cursor.is_text()) return value_at(file, cursor.offset + camera->fields[index].offset, camera->fields[index]);
+    return index < cells.size() ? parse_number(cells[index]).value_or(missing) : missing;
+  };
+  const Vector3 viewpoint{value("view_px"), value("view_py"), value("view_pz")};
+  if (!std::isfinite(norm(viewpoint))) throw malformed("PLY", "its camera has no position");
+  return viewpoint;
+}
+
+/// PCL writes descriptors as lists of one length, which can be stepped over like any other field.
+void check_lists_are_even(const InputFile& file, std::size_t offset, const Element& vertices, std::size_t size) {
+  for (const std::optional<Field>& length : vertices.list_lengths) {
+    if (!length) continue;
+    check_room(file, offset, vertices.count, size);
+    std::array<std::byte, 8> first{};
+    file.read(offset + length->offset, {first.data(), length->size});
+    for_record_blocks(
+        file, offset, vertices.count, size, [&](const std::byte* records, std::size_t, std::size_t count) {
+          for (std::size_t index = 0; index < count; ++index) {
+            if (std::memcmp(records + index * size + length->offset, first.data(), length->size) != 0)
+              throw Error(
+                  "its vertices hold lists of uneven length, which are not read; export it with plain properties");
+          }
+          return 0;
+        });
+  }
 }
 
 }  // namespace
 
 Scan read_ply(const InputFile& file, GivenViewpoint given) {
-  LineReader lines(file);
-  Header header = read_header(lines);
-  const bool text = header.format == "ascii";
-  if (!text && header.format != "binary_little_endian" && header.format != "binary_big_endian")
-    throw malformed("PLY", "its format is unknown");
-  std::size_t offset = lines.offset();
-  for (Element& element : header.elements) {
-    if (element.name == "vertex") {
-      const FieldRoles roles = FieldRoles::require(element.names);
-      if (element.has_lists())
-        throw Error("its vertices hold lists, which are not read; export it with plain properties");
-      if (text) return lines.read_scan({roles}, element.count, given.value_or(Vector3{}));
-      lay_out(element);
-      return read_records(file, offset, element.count, {element.fields, roles}, given.value_or(Vector3{}));
-    }
-    if (!text) offset = skip(file, offset, element);
-    for (std::size_t item = 0; text && item < element.count && !element.fields.empty(); ++item) {
-      if (!lines.next()) throw malformed("PLY", "it is cut short");
-    }
-  }
-  throw malformed("PLY", "it has no vertex element");
-}
-
-void write_ply(const std::string& path, const Scan& scan, std::string_view comment) {
-  write_vertices(path, comment, "float x,float y,float z", scan.size,
-                 [&](std::size_t index) { return std::tuple(scan.x[index], scan.y[index], scan.z[index]); });
-}
-
-void write_ply(const std::string& path, std::span<const SurfacePoint> surface) {
-  write_vertices(path, "sceneprior: angles in degrees; NaN where there is no plane",
-                 "double x,double y,double z,float nx,float ny,float nz,float scalar_slant,float scalar_tilt,float "
-                 "scalar_patch_size",
-                 surface.size(), [&](std::size_t index) {
-                   const auto& [position, x, y, z, slant, tilt, patch] = surface[index];
-                   return std::tuple(position.x, position.y, position.z, x, y, z, slant, tilt, patch);
-                 });
+  Cursor cursor{LineReader(file)};
+  Element* vertices = cursor.go_to(file, "vertex");
+  if (vertices == nullptr) throw malformed("PLY", "it has no vertex element");
+  FieldRoles roles = FieldRoles::require(vertices->names);
+  const auto first_list =
+      std::ranges::find_if(vertices->list_lengths, [](const auto& length) { return length.has_value(); }) -
+      vertices->list_lengths.begin();
+  // In text, a list's own length would move the columns after it.
+  if (std::ranges::max(roles.coordinates) >= first_list || (cursor.is_text() && roles.return_number >= first_list))
+    throw Error("a list comes before its coordinates or its return number; export it with plain properties");
+  const Vector3 viewpoint = given ? *given : recorded_viewpoint(file);
+  if (cursor.is_text()) return cursor.lines.read_scan({roles}, vertices->count, viewpoint);
+  if (vertices->count == 0) return Scan(0, viewpoint);
+  const std::size_t size = lay_out(file, cursor.offset, *vertices);
+  check_lists_are_even(file, cursor.offset, *vertices, size);
+  return read_records(file, cursor.offset, vertices->count, {vertices->fields, roles}, viewpoint);
 }
 
 }  // namespace sceneprior

@@ -83,7 +83,7 @@ void read_scans(InputFile& file, const ScanReadOptions& options, const ScanSink&
   const GivenViewpoint viewpoint = options.given_viewpoint();
   if (extension == "ptx") return read_ptx(file, viewpoint, sink);
   if (extension == "e57") return read_e57(file, viewpoint, sink);
-  if (is_depth_image(extension)) return sink(scan_from_depth(decode_image(file).pixels, options));
+  if (is_depth_image(extension)) return sink(scan_from_depth(decode_image(file, Layer::depth).pixels, options));
   if (!has_scan_extension(file.path(), options)) {
     throw OtherKind(
         "its extension is not that of a scan: pcd, ply, las, laz, e57, ptx, pts, xyz, csv, txt, asc, 3d or bin");

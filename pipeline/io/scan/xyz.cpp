@@ -19,10 +19,15 @@ std::optional<TextLayout> layout_of(std::string_view line, const std::vector<std
   for (const auto& [delimiter, decimal_mark] :
        {std::pair(';', '.'), {';', ','}, {'\t', '.'}, {'\t', ','}, {' ', '.'}, {',', '.'}, {' ', ','}}) {
     std::optional<FieldRoles> roles;
+    std::vector<std::string> titles;
     for (auto header = above.rbegin(); header != above.rend() && !roles; ++header) {
       const std::string_view names =
           std::string_view(*header).substr(std::min(header->find_first_not_of("#/ "), header->size()));
-      roles = FieldRoles::find(cells_of(names, delimiter));
+      titles = cells_of(names, delimiter);
+      // As in "X (m) Y (m) Z (m)".
+      if (delimiter == ' ')
+        std::erase_if(titles, [](const std::string& word) { return word.find_first_of("([") == 0; });
+      roles = FieldRoles::find(titles);
     }
     const TextLayout layout{roles.value_or(FieldRoles()), delimiter, decimal_mark};
     const std::vector<std::string> cells = cells_of(line, delimiter);
@@ -30,7 +35,13 @@ std::optional<TextLayout> layout_of(std::string_view line, const std::vector<std
       return column < cells.size() && parse_number(cells[column], layout.decimal_mark);
     };
     named = roles.has_value();
-    if (std::ranges::all_of(layout.roles.coordinates, is_number)) return layout;
+    if (!std::ranges::all_of(layout.roles.coordinates, is_number)) continue;
+    if (named && delimiter == ' ' && titles.size() > cells.size() &&
+        std::max(std::ranges::max(roles->coordinates), roles->return_number) > 2)
+      throw Error(
+          "its header has more words than its rows have cells, so the columns are unclear; join the words of each name "
+          "with _");
+    return layout;
   }
   return std::nullopt;
 }
