@@ -24,6 +24,13 @@ bool same_name(const std::string& first, const std::string& second) {
   return a.ends_with(b) || b.ends_with(a);
 }
 
+/// Those that say how to read a set of files, where the rest say how to measure.
+bool describes_files(const std::string& option) {
+  constexpr std::array names{"up",        "units",    "handedness", "intrinsics", "depth-scale",
+                             "min-range", "transfer", "crop",       "projection"};
+  return std::ranges::count(names, option) > 0;
+}
+
 /// Where a scanner stood is a fact about a source, and so is a camera's resolution once scales are set in degrees.
 bool may_differ(const std::string& option, const OptionValues& options) {
   return option == "viewpoint" || option == "poses" ||
@@ -48,9 +55,12 @@ void Tally::add(int group, std::span<const std::int64_t> counts) {
   std::ranges::transform(sums[group], counts, sums[group].begin(), std::plus());
 }
 
-void Tally::add(const Tally& other) {
-  if (const std::string difference = difference_in_method(*this, other); !difference.empty()) {
-    throw Error(fmt::format("they were measured differently, in {}; measure again with the same options", difference));
+void Tally::add(const Tally& other, Sources allowed) {
+  if (const std::string difference = difference_in_method(*this, other, allowed); !difference.empty()) {
+    throw Error(fmt::format("they were measured differently, in {}; {}", difference,
+                            difference_in_method(*this, other, Sources::mixed).empty()
+                                ? "if each was right for its own files, give --mixed-sources"
+                                : "measure again with the same options"));
   }
   for (int group = 0; group < group_count; ++group) add(group, other.sums[group]);
   sources.insert(sources.end(), other.sources.begin(), other.sources.end());
@@ -100,7 +110,7 @@ std::vector<std::int64_t> sums_of_solid_angles(std::initializer_list<std::span<c
   return sums;
 }
 
-std::string difference_in_method(const Tally& first, const Tally& second) {
+std::string difference_in_method(const Tally& first, const Tally& second, Sources allowed) {
   if (first.layout.kind != second.layout.kind) {
     return fmt::format("kind ({} and {})", name_of(first.layout.kind), name_of(second.layout.kind));
   }
@@ -113,16 +123,17 @@ std::string difference_in_method(const Tally& first, const Tally& second) {
     const auto value = [&name](const OptionValues& options) {
       return options.contains(name) ? options.at(name) : "not given";
     };
-    if (value(a.options) != value(b.options) && !may_differ(name, all)) {
+    if (value(a.options) != value(b.options) && !may_differ(name, all) &&
+        !(allowed == Sources::mixed && describes_files(name))) {
       return fmt::format("--{} ({} and {})", name, value(a.options), value(b.options));
     }
   }
   return first.layout.size() == second.layout.size() ? "" : "the number of bins";
 }
 
-void merge_into(Tally& whole, const Tally& part) {
+void merge_into(Tally& whole, const Tally& part, Sources allowed) {
   // A difference in method is the more basic fault, and adding reports it.
-  const bool comparable = difference_in_method(whole, part).empty();
+  const bool comparable = difference_in_method(whole, part, allowed).empty();
   std::unordered_multimap<std::uint64_t, const Source*> incoming;
   for (const Source& source : part.sources) {
     if (source.status == Source::Status::measured && comparable) incoming.emplace(source.hash, &source);
@@ -134,7 +145,7 @@ void merge_into(Tally& whole, const Tally& part) {
       }
     }
   }
-  whole.add(part);
+  whole.add(part, allowed);
 }
 
 }  // namespace sceneprior

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <mutex>
 #include <opencv2/core/utility.hpp>
+#include <opencv2/core/utils/logger.hpp>
 
 #include "sceneprior/core/parallel.hpp"
 #include "sceneprior/core/text.hpp"
@@ -17,22 +18,25 @@ using Clock = std::chrono::steady_clock;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
-/// Keeps OpenCV from starting threads of its own inside ours.
-class SerialOpenCv {
+/// Keeps OpenCV from starting threads of its own inside ours, and from printing what we report by name.
+class QuietOpenCv {
  public:
-  SerialOpenCv() {
+  QuietOpenCv() {
     const std::scoped_lock lock(mutex_);
-    if (users_++ == 0) before_ = cv::getNumThreads(), cv::setNumThreads(1);
+    if (users_++ > 0) return;
+    threads_ = cv::getNumThreads(), cv::setNumThreads(1);
+    level_ = cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   }
-  SerialOpenCv(const SerialOpenCv&) = delete;
-  ~SerialOpenCv() {
+  QuietOpenCv(const QuietOpenCv&) = delete;
+  ~QuietOpenCv() {
     const std::scoped_lock lock(mutex_);
-    if (--users_ == 0) cv::setNumThreads(before_);
+    if (--users_ == 0) cv::setNumThreads(threads_), cv::utils::logging::setLogLevel(level_);
   }
 
  private:
   static inline std::mutex mutex_;
-  static inline int users_ = 0, before_ = 0;
+  static inline int users_ = 0, threads_ = 0;
+  static inline cv::utils::logging::LogLevel level_{};
 };
 
 /// What came of one file.
@@ -136,10 +140,10 @@ FileList list_files(const Measurement& measurement, const std::vector<std::strin
 
   FileList list = find_files(paths, [&](std::string_view path) { return measurement.wants(path); }, options.include);
   if (list.files.empty()) {
-    throw Error(
-        fmt::format("{}: nothing there can be measured ({} of other kinds); check the path and any --include, and give "
-                    "--intrinsics for depth images",
-                    paths.empty() ? "the list" : paths[0], counted(list.others, "file")));
+    const std::string advice = measurement.advice_on(list);
+    throw Error(fmt::format("{}: nothing there can be measured ({} of other kinds); {}",
+                            paths.empty() ? "the list" : paths[0], counted(list.others, "file"),
+                            advice.empty() ? "check the path and any --include" : advice));
   }
   // A file that is listed twice stays within one shard, so shards never overlap.
   std::vector<FoundFile> kept;
@@ -156,7 +160,7 @@ FileList list_files(const Measurement& measurement, const std::vector<std::strin
 
 std::size_t measure_files(const Measurement& measurement, const FileList& list, Tally& tally, const Monitor& monitor,
                           const std::function<void(const Tally&)>& save) {
-  const SerialOpenCv serial;
+  const QuietOpenCv quiet;
   std::mutex mutex;
   std::size_t done = 0, others = 0;
   Clock::time_point last_save = Clock::now();

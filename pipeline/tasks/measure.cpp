@@ -48,12 +48,31 @@ std::string resume(const std::string& checkpoint, Tally& tally, FileList& list) 
   return "";
 }
 
-double total_of(const Tally& tally, std::string_view figure) {
+double figure_of(const Tally& tally, const Source& source, std::string_view figure) {
   const std::span<const char* const> names = source_figure_names(tally.layout.kind);
-  const std::size_t index = std::ranges::find(names, figure) - names.begin();
+  return source.figures[std::ranges::find(names, figure) - names.begin()];
+}
+
+double total_of(const Tally& tally, std::string_view figure) {
   double total = 0;
-  for (const Source& source : tally.sources) total += source.status == measured ? source.figures[index] : 0;
+  for (const Source& source : tally.sources) total += source.status == measured ? figure_of(tally, source, figure) : 0;
   return total;
+}
+
+/// How many scans have each axis nearest to their up, so that a ceiling that was taken for a floor shows.
+std::string describe_up(const Tally& tally) {
+  std::map<std::string, std::size_t> counts;
+  for (const Source& source : tally.sources) {
+    if (source.status != measured) continue;
+    const auto along = [&](const std::string& axis) { return figure_of(tally, source, "up_" + axis); };
+    const std::string axis = std::ranges::max(std::array<std::string, 3>{"x", "y", "z"}, {},
+                                              [&](const std::string& name) { return std::abs(along(name)); });
+    ++counts[(std::abs(along(axis)) < 1 ? "near " : "") + std::string(along(axis) < 0 ? "-" : "") + axis];
+  }
+  std::vector<std::string> parts;
+  for (const auto& [axis, count] : counts)
+    parts.push_back(counts.size() == 1 ? axis : axis + " in " + counted(count, "scan"));
+  return fmt::to_string(fmt::join(parts, ", "));
 }
 
 /// The sources of one status, counted by their notes, with the first few names where they gave nothing.
@@ -89,6 +108,7 @@ Measured measure(Measurement& measurement, const std::vector<std::string>& paths
   Tally tally = measurement.prepare();
   FileList list = list_files(measurement, paths);
   const std::size_t listed = list.files.size();
+  const std::string advice = measurement.advice_on(list);
   const std::string checkpoint = output + ".checkpoint";
   std::function<void(const Tally&)> save;
   if (!output.empty()) {
@@ -104,7 +124,7 @@ Measured measure(Measurement& measurement, const std::vector<std::string>& paths
   const std::size_t others = list.others + measure_files(measurement, list, tally, monitor, save),
                     resumed = listed - list.files.size();
   list = {};
-  Measured result{finish(std::move(tally), measurement.dataset.smoothing), others, resumed};
+  Measured result{finish(std::move(tally), measurement.dataset.smoothing), others, resumed, advice};
   if (!output.empty()) write_prior(output, result.prior), remove_file(checkpoint);
   return result;
 }
@@ -129,6 +149,7 @@ std::string Measured::summary() const {
   add_count("repeated", static_cast<double>(prior.count(measured) - distinct.size()), noun,
             " listed twice or copied; each time counts");
   if (!images) {
+    add("up", describe_up(prior));
     const double rejected = std::reduce(prior.rejected_solid_angle.begin(), prior.rejected_solid_angle.end());
     add("rejected", fmt::format("{:.1f}% of the solid angle has no plane",
                                 100 * rejected / (rejected + std::reduce(prior.weight.begin(), prior.weight.end()))));
@@ -137,7 +158,8 @@ std::string Measured::summary() const {
   }
   for (const std::string& line : by_note(prior, empty)) add("gave nothing", line);
   add_count("skipped", static_cast<double>(prior.count(skipped)), "file");
-  add_count("passed over", static_cast<double>(other_files), "file", " hidden or of other kinds");
+  add_count("passed over", static_cast<double>(other_files), "file", ", hidden or of other kinds");
+  if (!advice.empty()) add("", advice);
   if (prior.groups_used() < fewest_groups)
     add_count("no intervals", prior.groups_used(), "group", " of files; they need five");
   return lines;

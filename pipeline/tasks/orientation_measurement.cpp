@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -12,6 +13,14 @@ namespace sceneprior {
 namespace {
 
 constexpr std::string_view votes_suffix = ".votes.png";
+
+std::string note_on(const OrientationResult& result) {
+  std::vector<const char*> notes;
+  if (result.panorama) notes.push_back("measured on level views of a panorama");
+  if (result.framed) notes.push_back("with a frame or bars cut off");
+  if (result.compressed) notes.push_back("too compressed to count at the finest scales");
+  return fmt::to_string(fmt::join(notes, ", and "));
+}
 
 }  // namespace
 
@@ -33,6 +42,11 @@ void OrientationMeasurement::describe(Tally& tally) {
 
 bool OrientationMeasurement::wants(std::string_view path) const {
   return has_image_extension(path) && !path.ends_with(votes_suffix);
+}
+
+std::string OrientationMeasurement::advice_on(const FileList& list) const {
+  const auto is_scan = [](const std::string& extension) { return has_scan_extension("." + extension, {}); };
+  return list.files.empty() && std::ranges::any_of(list.other_extensions, is_scan) ? "scans are for slant-tilt" : "";
 }
 
 std::vector<Contribution> OrientationMeasurement::measure_file(InputFile& file, const std::string& short_name) const {
@@ -60,9 +74,7 @@ Contribution OrientationMeasurement::measure_image(const Image& image, const std
     std::transform(pooled.begin(), pooled.end(), &sums[scale * pooled.size()], pooled.begin(), std::plus<double>());
     votes += std::reduce(result.votes[scale].begin(), result.votes[scale].end(), 0.0);
   }
-  return {{.note = result.panorama ? "measured on level views of a panorama"
-                   : result.framed ? "with a frame or bars cut off"
-                                   : "",
+  return {{.note = note_on(result),
            .figures = {width, height, votes, cardinal_ratio(pooled), peak_to_trough_ratio(pooled),
                        horizontal_to_vertical_ratio(pooled)}},
           std::move(sums)};

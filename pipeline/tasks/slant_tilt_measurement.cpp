@@ -103,6 +103,16 @@ bool SlantTiltMeasurement::wants(std::string_view path) const {
   return has_scan_extension(path, reading) && !path.ends_with(normals_suffix) && name(path) != name(poses_file);
 }
 
+std::string SlantTiltMeasurement::advice_on(const FileList& list) const {
+  for (const std::string& extension : list.other_extensions) {
+    if (reading.intrinsics.empty() && has_scan_extension("." + extension, {.intrinsics = {1, 1, 0, 0}}))
+      return fmt::format("if the .{} files are depth images, give --intrinsics", extension);
+  }
+  const auto is_image = [](const std::string& extension) { return has_image_extension("." + extension); };
+  return list.files.empty() && std::ranges::any_of(list.other_extensions, is_image) ? "photographs are for orientation"
+                                                                                    : "";
+}
+
 std::vector<Contribution> SlantTiltMeasurement::measure_file(InputFile& file, const std::string& short_name) const {
   ScanReadOptions own_reading = reading;
   AttitudeOptions own_method = method;

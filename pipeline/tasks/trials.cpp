@@ -55,6 +55,7 @@ std::vector<std::string> ChooseSettings::inputs() const {
 }
 
 void check_table_output(const std::string& output, const std::vector<std::string>& inputs) {
+  check_not_a_folder(output);
   check_not_an_input(output, inputs);
   if (stamp_of(output).bytes <= 0 || output == "/dev/stdout") return;
   const std::string head = naming(output, [&] { return InputFile(output).head(4096); });
@@ -66,9 +67,8 @@ void check_table_output(const std::string& output, const std::vector<std::string
 
 Mapped map_file(const std::string& path, const std::string& output, const MapSettings& settings) {
   check_table_output(output, {path, settings.prior});
-  const Distribution prior = read_distribution(settings.prior);
   TableReader reader(path, settings.reading, declares_a_cue);
-  const Inference inference(prior, reader.header(), settings.inference);
+  const Inference inference(read_distribution(settings.prior), reader.header(), settings.inference);
   const auto with_estimates = [&](Table trials) {
     trials.append(inference.estimate(trials));
     return trials;

@@ -4,6 +4,8 @@
 
 #include "io/image/decoders.hpp"
 #include "sceneprior/core/parallel.hpp"
+#include "sceneprior/core/text.hpp"
+#include "sceneprior/inference/inference.hpp"
 #include "sceneprior/io/images.hpp"
 #include "sceneprior/io/priors.hpp"
 #include "sceneprior/io/scans.hpp"
@@ -11,6 +13,32 @@
 
 namespace sceneprior {
 namespace {
+
+void estimate(const Table& trials) {
+  if (trials.rows() > 4 || trials.columns.size() > 8) return;
+  const std::array<std::pair<const char*, InferenceOptions>, 5> models{{{"cardinal", {}},
+                                                                        {"cardinal", {.outliers = 0.1}},
+                                                                        {"gaussian:0,9", {.causal = 0.5}},
+                                                                        {"gaussian:40,9", {{Space::slant}}},
+                                                                        {"uniform", {.reversible = "a"}}}};
+  auto [prior, options] = models[trials.columns[0].name.size() % models.size()];
+  options.estimates = "map,mean,sd,interval";
+  csv_rows(Inference(*Distribution::from_formula(prior), trials, options).estimate(trials));
+}
+
+/// What is typed: a formula, or lines of OPTION=VALUE.
+void set_options(std::string_view text) {
+  if (Distribution::from_formula(text)) return;
+  AttitudeOptions attitude;
+  ScanReadOptions scans;
+  ImageReadOptions images;
+  const OptionTable options = attitude.table().add(scans.table()).add(images.table());
+  for (const std::string_view line : split(text, '\n')) {
+    const auto [name, value] = split_assignment(line, "option");
+    options.set(name, value);
+  }
+  options.validate();
+}
 
 void parse(const std::string& path, Bytes bytes) {
   const std::string extension = extension_of(path);
@@ -20,6 +48,10 @@ void parse(const std::string& path, Bytes bytes) {
     const Table table = read_table(path, {}, one_of({"a", "density"}));
     csv_rows(table);
     Distribution::from_table(table);
+  } else if (extension == "cues") {
+    estimate(read_table(path, {}, one_of({"a_sigma"})));
+  } else if (extension == "words") {
+    set_options(as_text(bytes));
   } else if (has_image_extension(path)) {
     const Image image = read_image(path);
     std::vector<float> row(image.width());

@@ -19,6 +19,10 @@ PLY = (
     b"ply\nformat %s 1.0\nelement face 1\nproperty list uchar int v\n"
     b"element vertex 2\nproperty float x\nproperty short y\nproperty double z\nend_header\n"
 )
+PLY_WITH_CAMERA = (
+    b"ply\nformat %s 1.0\nelement vertex 2\nproperty char x\nproperty char y\nproperty char z\n"
+    b"property list uchar char h\nelement camera 1\nproperty char view_px\nend_header\n"
+)
 
 
 def las():
@@ -48,6 +52,7 @@ def seeds():
     exif[0x112] = 6
     sphere = (
         b'GPano:ProjectionType="equirectangular" GPano:CroppedAreaImageWidthPixels="9" GPano:FullPanoWidthPixels="20"'
+        b' GPano:CroppedAreaImageHeightPixels="7" <GPano:PoseRollDegrees>3<'
     )
     grid = "".join(f"-20,{s},{t},1\n" for s in (11.25, 33.75, 56.25, 78.75) for t in (0, 90, 180, 270))
     return {
@@ -56,12 +61,20 @@ def seeds():
             PCD + b"binary\n" + POINTS,
             PCD + b"binary_compressed\n" + struct.pack("<II", 50, 48) + b"\x1f" + POINTS[:32] + b"\x0f" + POINTS[32:],
         ],
-        "ply": [PLY % b"ascii" + b"1 0\n1 2 3\n4 5 6\n", PLY % b"binary_big_endian" + b"\1" + POINTS],
+        "ply": [
+            PLY % b"ascii" + b"1 0\n1 2 3\n4 5 6\n",
+            PLY % b"binary_big_endian" + b"\1" + POINTS,
+            PLY_WITH_CAMERA % b"ascii" + b"1 2 3 1 0\n4 5 6 1 0\n7\n",
+            PLY_WITH_CAMERA % b"binary_little_endian" + b"abc\1xdef\1yz",
+        ],
         "las": [las()],
         "laz": [laz()],
         "ptx": [b"1\n2\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n1 2 3 0\n0 0 0 0\n" * 2],
         "txt": [b"2\n1 2 3\n4 5 6\n1\n7 8 9\n", b"title\nz;x;y;return number\n1,5;2;3;1\n", b'"X","Y","Z"\r1,NA,3\r'],
-        "bin": [POINTS * 10],
+        "bin": [POINTS * 10, np.linspace(0, [9, 1, 2, 0, 7, 0], 120, dtype="<f4").tobytes()],
+        "cues": [b"%s,a,a_sigma,b,b_sigma\n1,20,3,80,9.5\n2,,,-1e2,1e-3\n" % (b"t" * model) for model in (5, 1, 2, 3)]
+        + [b"name,a_slant,a_tilt,a_sigma\n1,40,-90,12\n"],
+        "words": [b"vonmises:0,30", b"up=ground:1,0,-2\npatch=0.5deg\nunits=cm\nviewpoint=1,2,3\ntransfer=2.2"],
         "table": [
             b'title\n\na;b\r\n1,5;"x ""y""\n"\n',
             b"orientation,density\n0,1\n60,2\n120,0\n",

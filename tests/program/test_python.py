@@ -116,6 +116,17 @@ def test_a_tabulated_likelihood_gives_the_posterior_of_its_formula():
     assert np.trapezoid(tabulated.table.density, tabulated.table.orientation) == pytest.approx(1, abs=1e-3)
 
 
+def test_a_fit_tells_nameless_priors_apart_and_draws_itself():
+    stimuli = np.arange(0, 180, 2.0)
+    trials = {"stimulus": stimuli, "response": stimuli + np.random.default_rng(0).normal(0, 5, len(stimuli))}
+    priors = [sceneprior.measure_orientation(stripes(angle)) for angle in (0, 45)]
+    fitted = sceneprior.fit(trials, [*priors, "uniform"], encoding="uniform", estimator="mean")
+    assert len(set(fitted.table["prior"])) == 3
+    scores = dict(zip(fitted.comparison["prior"], fitted.comparison["heldout"], strict=True))
+    assert fitted.comparison["gain"] == pytest.approx(fitted.comparison["heldout"] - scores["uniform"])
+    assert [len(ax.get_yticklabels()) for ax in fitted.plot().axes][-1] == 3
+
+
 def test_other_threads_run_and_ctrl_c_stops_a_long_job():
     paths = many_paths(10_000)
     started = threading.Event()
@@ -132,7 +143,7 @@ def test_a_cluster_equals_a_local_run_even_if_a_worker_is_killed():
         LocalCluster(
             n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=50
         ) as cluster,
-        Client(cluster) as client,
+        Client(cluster, set_as_default=False) as client,
     ):
         victims = [next(iter(client.run(os.getpid).values()))]
 

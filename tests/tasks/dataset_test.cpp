@@ -1,11 +1,16 @@
+#include <fmt/format.h>
+
 #include <catch2/generators/catch_generators.hpp>
+#include <opencv2/imgcodecs.hpp>
 
 #include "sceneprior/core/parallel.hpp"
 #include "sceneprior/io/priors.hpp"
+#include "sceneprior/io/tables.hpp"
 #include "sceneprior/simulate/scene.hpp"
 #include "sceneprior/tasks/measure.hpp"
 #include "sceneprior/tasks/trials.hpp"
 #include "support/files.hpp"
+#include "support/scan_writers.hpp"
 
 using namespace sceneprior;
 using namespace sceneprior::testing;
@@ -58,6 +63,27 @@ TEST_CASE("sums are the same for any threads, shards and interruptions", "[tasks
   CHECK(merged.sums == whole.sums);
 }
 
+TEST_CASE("threads that share one large file give the sums of one thread", "[tasks][threads]") {
+  const Folder folder;
+  const std::string name = GENERATE("a.ply", "a.xyz", "a.e57", "a.tif");
+  const Scan scan = scan_scene(Scene::room(1), {0.35, 0.35}, 1).scan;
+  std::vector<Vector3> points;
+  std::string text;
+  for (std::size_t index = 0; index < scan.size; ++index)
+    points.push_back(scan.offset(index)),
+        text += fmt::format("{:.4f} {:.4f} {:.4f}\n", scan.x[index], scan.y[index], scan.z[index]);
+  write_ply(folder / "a.ply", scan, "simulated"), write_e57(folder / "a.e57", {{points}}), folder.write("a.xyz", text);
+  cv::Mat noise(1100, 1100, CV_32F);
+  cv::RNG(1).fill(noise, cv::RNG::UNIFORM, 0, 1);
+  cv::imwrite(folder / "a.tif", noise);
+
+  OrientationMeasurement images;
+  SlantTiltMeasurement scans;
+  Measurement& measurement = name == "a.tif" ? static_cast<Measurement&>(images) : scans;
+  const Prior shared = measure(measurement, {folder / name}).prior;
+  with_threads(1, [&] { CHECK(measure(measurement, {folder / name}).prior.sums == shared.sums); });
+}
+
 TEST_CASE("a checkpoint is not taken up after a finished file or an option has changed", "[tasks][threads]") {
   Dataset dataset(false);
   dataset.interrupt();
@@ -77,6 +103,14 @@ TEST_CASE("a file that changes while it is read is noticed", "[tasks]") {
   folder.write("a.bin", "1234");
   CHECK_THROWS_WITH(file.bytes(), ContainsSubstring("changed while it was read"));
   CHECK_THROWS_WITH(file.check_unchanged(), ContainsSubstring("changed while it was read"));
+}
+
+TEST_CASE("a table that grows while it is read is noticed", "[tasks]") {
+  const Folder folder;
+  const std::string rows(1 << 20, '\n'), path = folder.write("a.csv", "a\n" + rows);
+  TableReader reader(path, {}, one_of({"a"}));
+  folder.write("a.csv", "a\n" + rows + "1\n");
+  CHECK_THROWS_WITH(reader.next(1 << 22), ContainsSubstring("changed while it was read"));
 }
 
 TEST_CASE("map gives the same table on any number of threads", "[tasks][threads]") {

@@ -27,9 +27,9 @@ struct Command {
 
   std::string name, summary, example;
   std::string inputs;  ///< what the help calls them
-  int fewest_inputs, most_inputs;
-  std::string output;  ///< the help for -o
-  bool needs_output;
+  int fewest_inputs = 1, most_inputs = 1;
+  std::string output = "Write here, not to standard output";  ///< the help for -o
+  bool needs_output = false;
   OptionTable options;  ///< bound to settings that `run` owns
   std::function<int(const Invocation&)> run;
 };

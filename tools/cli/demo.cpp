@@ -51,16 +51,13 @@ int run(const Invocation& invocation) {
 }  // namespace
 
 Command demo_command() {
-  return {"demo",
-          "Run the whole pipeline on simulated scenes",
-          "sceneprior demo",
-          "",
-          0,
-          0,
-          "The folder to write (default: sceneprior-demo)",
-          false,
-          {},
-          run};
+  return {.name = "demo",
+          .summary = "Run the whole pipeline on simulated scenes",
+          .example = "sceneprior demo",
+          .fewest_inputs = 0,
+          .most_inputs = 0,
+          .output = "The folder to write (default: sceneprior-demo)",
+          .run = run};
 }
 
 }  // namespace sceneprior::cli

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
@@ -28,7 +29,7 @@ void declare(CLI::App& program, Parsed& parsed, Invocation& invocation) {
   app->usage(fmt::format("Example:\n  {}\n\nUsage:\n  sceneprior {} {} [OPTIONS]", command.example, command.name,
                          command.inputs));
   if (command.most_inputs > 0) app->add_option("INPUT", invocation.inputs)->group("");
-  app->add_option("-o,--output", invocation.output, command.output)->required(command.needs_output)->type_name("PATH");
+  app->add_option("-o,--output", invocation.output, command.output)->type_name("PATH");
   for (const Option& option : command.options.options()) {
     std::vector<std::string>& values = parsed.values[option.name];
     if (option.form == Option::Form::flag) {
@@ -54,6 +55,8 @@ int run(const Parsed& parsed, Invocation invocation) {
   if (std::ssize(invocation.inputs) < command.fewest_inputs || std::ssize(invocation.inputs) > command.most_inputs) {
     throw UsageError(fmt::format("{} takes {}, as in: {}", command.name, command.inputs, command.example));
   }
+  if (command.needs_output && invocation.output.empty())
+    throw UsageError(fmt::format("{} needs -o, as in: {}", command.name, command.example));
   invocation.command = command.name;
   if (!invocation.preset.empty()) apply_preset(invocation.preset, command.options);
   for (const Option& option : command.options.options()) {
@@ -68,6 +71,29 @@ int run(const Parsed& parsed, Invocation invocation) {
   return status;
 }
 
+/// Names a word that is no command or option, and those that begin like it.
+UsageError unknown_word(const CLI::App& app, const std::string& word) {
+  const bool is_option = word.starts_with('-');
+  std::vector<std::string> known, alike;
+  for (const CLI::Option* option : app.get_options()) {
+    if (is_option && !option->get_lnames().empty()) known.push_back("--" + option->get_lnames()[0]);
+  }
+  for (const CLI::App* command : app.get_subcommands({})) {
+    if (!is_option) known.push_back(command->get_name());
+  }
+  const auto shared = [&](const std::string& name) { return std::ranges::mismatch(name, word).in1 - name.begin(); };
+  const std::ptrdiff_t most = known.empty() ? 0 : shared(std::ranges::max(known, {}, shared));
+  std::ranges::copy_if(known, std::back_inserter(alike),
+                       [&](const std::string& name) { return most >= (is_option ? 4 : 2) && shared(name) == most; });
+  const std::string help = app.get_parent() != nullptr ? app.get_name() + " --help" : "--help";
+  return UsageError(fmt::format(
+      "{} {}; {}",
+      is_option       ? "there is no option"
+      : known.empty() ? app.get_name() + " takes no"
+                      : "there is no command",
+      word, alike.empty() ? "see sceneprior " + help : fmt::format("did you mean {}?", fmt::join(alike, " or "))));
+}
+
 int parse_and_run(int count, char** arguments) {
   CLI::App program(
       "Natural scene statistics: measure priors from images and scans, and run Bayesian observers on them.",
@@ -79,7 +105,7 @@ int parse_and_run(int count, char** arguments) {
       "`sceneprior COMMAND --help` describes each. A PRIOR is an HDF5 file, a CSV table, a shipped prior's name, "
       "uniform, isotropic, cardinal, gaussian:MEAN,SD or vonmises:MEAN,SD.");
   program.set_version_flag("--version", "sceneprior " + software_version());
-  program.require_subcommand(0, 1);
+  program.require_subcommand(0, 1)->allow_extras();
   program.get_formatter()->column_width(36);
   program.get_formatter()->right_column_width(84);
 
@@ -98,7 +124,11 @@ int parse_and_run(int count, char** arguments) {
     throw UsageError(
         fmt::format("{}; see sceneprior {}--help", error.what(), chosen.empty() ? "" : chosen[0]->get_name() + " "));
   }
+  const std::vector<std::string> extras = program.remaining();
+  if (extras == std::vector<std::string>{"help"}) return program.exit(CLI::CallForHelp());
+  if (!extras.empty()) throw unknown_word(program, extras[0]);
   for (const Parsed& parsed : commands) {
+    if (parsed.app->remaining_size() > 0) throw unknown_word(*parsed.app, parsed.app->remaining()[0]);
     if (parsed.app->parsed()) return run(parsed, invocation);
   }
   fmt::print(stderr, "{}", program.help());

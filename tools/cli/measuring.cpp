@@ -46,17 +46,17 @@ int run_measurement(Measurement& measurement, const Invocation& invocation) {
 Command measuring_command(const char* name, const char* summary, const char* example,
                           const std::shared_ptr<Measurement>& measurement) {
   const auto scheduler = std::make_shared<std::string>();
-  return {name,
-          summary,
-          example,
-          "PATH...",
-          0,
-          Command::any_number,
-          "The prior to write, as HDF5",
-          true,
-          measurement->table().text("scheduler", "ADDRESS", *scheduler,
-                                    "Spread the files over the workers of this Dask scheduler"),
-          [measurement, scheduler](const Invocation& invocation) {
+  return {.name = name,
+          .summary = summary,
+          .example = example,
+          .inputs = "PATH...",
+          .fewest_inputs = 0,
+          .most_inputs = Command::any_number,
+          .output = "The prior to write, as HDF5",
+          .needs_output = true,
+          .options = measurement->table().text("scheduler", "ADDRESS", *scheduler,
+                                               "Spread the files over the workers of this Dask scheduler"),
+          .run = [measurement, scheduler](const Invocation& invocation) {
             return scheduler->empty() ? run_measurement(*measurement, invocation) : run_in_python(invocation);
           }};
 }

@@ -14,8 +14,6 @@
 namespace sceneprior::cli {
 namespace {
 
-constexpr const char* to_file = "Write here, not to standard output";
-
 struct ReportOptions {
   bool json = false, sources = false;
   Bands bands = Bands::literature;
@@ -28,18 +26,17 @@ struct ReportOptions {
 };
 
 Command merge_command() {
-  const auto smoothing = std::make_shared<SmoothingOptions>();
-  return {"merge",
-          "Join priors of different files, exactly",
-          "sceneprior merge part-*.h5 -o edges.h5",
-          "PRIOR.h5...",
-          1,
-          Command::any_number,
-          "The prior to write",
-          true,
-          smoothing->table(),
-          [smoothing](const Invocation& invocation) {
-            const Measured merged{merge_files(invocation.inputs, invocation.output, *smoothing)};
+  const auto options = std::make_shared<MergeOptions>();
+  return {.name = "merge",
+          .summary = "Join priors of different files, exactly",
+          .example = "sceneprior merge part-*.h5 -o edges.h5",
+          .inputs = "PRIOR.h5...",
+          .most_inputs = Command::any_number,
+          .output = "The prior to write",
+          .needs_output = true,
+          .options = options->table(),
+          .run = [options](const Invocation& invocation) {
+            const Measured merged{merge_files(invocation.inputs, invocation.output, *options)};
             if (!invocation.quiet) fmt::print(stderr, "{}wrote         {}\n", merged.summary(), invocation.output);
             return done;
           }};
@@ -47,16 +44,13 @@ Command merge_command() {
 
 Command show_command() {
   const auto options = std::make_shared<ReportOptions>();
-  return {"show",
-          "Say what a prior holds",
-          "sceneprior show edges.h5",
-          "PRIOR",
-          1,
-          1,
-          to_file,
-          false,
-          options->table().flag("sources", options->sources, "List each image or scan with its own figures, as CSV"),
-          [options](const Invocation& invocation) {
+  return {.name = "show",
+          .summary = "Say what a prior holds",
+          .example = "sceneprior show edges.h5",
+          .inputs = "PRIOR",
+          .options = options->table().flag("sources", options->sources,
+                                           "List each image or scan with its own figures, as CSV"),
+          .run = [options](const Invocation& invocation) {
             if (options->json && options->sources) throw UsageError("give --json or --sources, not both");
             check_table_output(invocation.output, invocation.inputs);
             const Prior prior = load_prior(invocation.inputs[0]);
@@ -72,16 +66,14 @@ Command show_command() {
 
 Command compare_command() {
   const auto options = std::make_shared<ReportOptions>();
-  return {"compare",
-          "Test whether two priors differ, and by how much",
-          "sceneprior compare indoor natural",
-          "PRIOR PRIOR",
-          2,
-          2,
-          to_file,
-          false,
-          options->table(),
-          [options](const Invocation& invocation) {
+  return {.name = "compare",
+          .summary = "Test whether two priors differ, and by how much",
+          .example = "sceneprior compare indoor natural",
+          .inputs = "PRIOR PRIOR",
+          .fewest_inputs = 2,
+          .most_inputs = 2,
+          .options = options->table(),
+          .run = [options](const Invocation& invocation) {
             const std::vector<std::string>& names = invocation.inputs;
             check_table_output(invocation.output, names);
             const Prior first = load_prior(names[0]), second = load_prior(names[1]);
@@ -100,16 +92,13 @@ Command compare_command() {
 
 Command export_command() {
   const auto options = std::make_shared<ExportOptions>();
-  return {"export",
-          "Write a prior as CSV or MAT",
-          "sceneprior export edges.h5 -o edges.csv",
-          "PRIOR",
-          1,
-          1,
-          "A .csv or .mat file (default: CSV on standard output)",
-          false,
-          options->table(),
-          [options](const Invocation& invocation) {
+  return {.name = "export",
+          .summary = "Write a prior as CSV or MAT",
+          .example = "sceneprior export edges.h5 -o edges.csv",
+          .inputs = "PRIOR",
+          .output = "A .csv or .mat file (default: CSV on standard output)",
+          .options = options->table(),
+          .run = [options](const Invocation& invocation) {
             check_table_output(invocation.output, invocation.inputs);
             export_prior(invocation.output, load_prior(invocation.inputs[0]), *options);
             return done;
@@ -118,16 +107,15 @@ Command export_command() {
 
 Command plot_command() {
   const auto by_scale = std::make_shared<bool>();
-  return {"plot",
-          "Draw priors, or the tables of predict, fit and fit-cues",
-          "sceneprior plot indoor natural -o edges.pdf",
-          "PRIOR...|TABLE.csv",
-          1,
-          Command::any_number,
-          "A .png, .svg or .pdf file",
-          true,
-          OptionTable().flag("by-scale", *by_scale, "A panel for each scale of orientation priors"),
-          [by_scale](const Invocation& invocation) { return run_in_python(invocation); }};
+  return {.name = "plot",
+          .summary = "Draw priors, or the tables of predict, fit and fit-cues",
+          .example = "sceneprior plot indoor natural -o edges.pdf",
+          .inputs = "PRIOR...|TABLE.csv",
+          .most_inputs = Command::any_number,
+          .output = "A .png, .svg or .pdf file",
+          .needs_output = true,
+          .options = OptionTable().flag("by-scale", *by_scale, "A panel for each scale of orientation priors"),
+          .run = [by_scale](const Invocation& invocation) { return run_in_python(invocation); }};
 }
 
 }  // namespace

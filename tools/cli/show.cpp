@@ -62,7 +62,8 @@ Table select(const Table& table, const std::vector<std::string>& prefixes) {
 std::string describe_bands(const Prior& prior, const Table& summary) {
   const auto percent = [&](const char* name) {
     return text_column(name, summary, [&](std::size_t row) {
-      return fmt::format("{:.0f}%", 100 * summary.require(name).numbers[row]);
+      const double share = summary.require(name).numbers[row];
+      return share > 0 && share < 0.01 ? "<1%" : fmt::format("{:.0f}%", 100 * share);
     });
   };
   const Axis& tilt = prior.layout.tilt;
@@ -132,8 +133,14 @@ std::string comparison_as_text(const std::string& first, const std::string& seco
     part.columns[0].name = figure;
     text += '\n' + format_table(part);
   }
-  return text + '\n' + format_table(select(comparison, {"jensen", "p_value"})) +
-         "\nDifferences are first less second, with 95% intervals; the test permutes groups of files.\n";
+  const bool has_intervals = std::ranges::any_of(comparison.columns, [](const Column& column) {
+    return column.key.ends_with("_low") &&
+           std::ranges::any_of(column.numbers, [](double end) { return !std::isnan(end); });
+  });
+  return text + '\n' + format_table(select(comparison, {"jensen", "p_value"})) + "\nDifferences are first less second" +
+         (has_intervals ? ", with 95% intervals" : "; intervals need five groups of files on each side") +
+         ".\nThe p-value is for the whole histogram, not for any one figure; it permutes groups, and needs two on each "
+         "side.\n";
 }
 
 std::string comparison_as_json(PriorKind kind, const Table& comparison) {

@@ -12,8 +12,7 @@ namespace {
 std::string format_number(double value) {
   if (std::isnan(value)) return "-";
   if (value * 8 == std::round(value * 8) || std::isinf(value)) return fmt::to_string(value);
-  return std::abs(value) < 1e-3 && std::abs(value) > 1e-9 ? fmt::format("{:.1e}", value)
-                                                          : fmt::format("{:.{}f}", value, std::abs(value) < 10 ? 3 : 1);
+  return fmt::format("{:.{}f}", value, std::abs(value) < 100 ? 3 : 1);
 }
 
 }  // namespace

@@ -61,6 +61,9 @@ struct Source {
 
 std::span<const char* const> source_figure_names(PriorKind kind);
 
+/// `mixed` sources come from several scanners or cameras, and so may have been read with different options.
+enum class Sources { alike, mixed };
+
 /// Everything that was measured, in a form that adds exactly.
 struct Tally {
   Layout layout;
@@ -70,7 +73,7 @@ struct Tally {
 
   void add(int group, std::span<const std::int64_t> counts);
   /// Adds another part of the same run. Throws Error, naming the difference, unless it was measured in the same way.
-  void add(const Tally& other);
+  void add(const Tally& other, Sources allowed = Sources::alike);
   std::size_t count(Source::Status status) const;
   int groups_used() const;
 };
@@ -81,9 +84,9 @@ std::vector<std::int64_t> sums_of_solid_angles(std::initializer_list<std::span<c
 
 /// Adds `part` to `whole`. Throws Error, naming the difference, unless both were measured in the same way and they
 /// share no source.
-void merge_into(Tally& whole, const Tally& part);
+void merge_into(Tally& whole, const Tally& part, Sources allowed = Sources::alike);
 
 /// The name of the first option or property in which two tallies differ, with both values; empty if there is none.
-std::string difference_in_method(const Tally& first, const Tally& second);
+std::string difference_in_method(const Tally& first, const Tally& second, Sources allowed = Sources::alike);
 
 }  // namespace sceneprior

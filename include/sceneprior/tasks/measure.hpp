@@ -47,6 +47,8 @@ class Measurement {
   /// Checks the options, and returns a tally with no sources yet. Call it before measuring.
   Tally prepare();
   virtual bool wants(std::string_view path) const = 0;
+  /// How some of the files that a search passed over could be measured after all; empty if none could.
+  virtual std::string advice_on(const FileList& list) const = 0;
   /// A contribution for each image or scan in the file. Pictures and normals, if asked for, go under `short_name`.
   virtual std::vector<Contribution> measure_file(InputFile& file, const std::string& short_name) const = 0;
 
@@ -63,6 +65,7 @@ class OrientationMeasurement final : public Measurement {
   std::string votes_folder;
 
   bool wants(std::string_view path) const override;
+  std::string advice_on(const FileList& list) const override;
   std::vector<Contribution> measure_file(InputFile& file, const std::string& short_name) const override;
   Contribution measure_image(const Image& image, const std::string& short_name) const;
 
@@ -79,6 +82,7 @@ class SlantTiltMeasurement final : public Measurement {
   std::string poses_file, normals_folder;
 
   bool wants(std::string_view path) const override;
+  std::string advice_on(const FileList& list) const override;
   std::vector<Contribution> measure_file(InputFile& file, const std::string& short_name) const override;
   Contribution measure_scan(const Scan& scan, const AttitudeOptions& options, const std::string& short_name) const;
 
@@ -121,6 +125,7 @@ std::size_t measure_files(const Measurement& measurement, const FileList& list, 
 struct Measured {
   Prior prior;
   std::size_t other_files = 0, resumed_files = 0;
+  std::string advice;  ///< on the other files
 
   /// What was measured and what was left out, as lines of text.
   std::string summary() const;

@@ -81,14 +81,14 @@ Options parsed(const Keywords& keywords) {
 
 Prior merge(const std::vector<const Prior*>& priors, const Keywords& keywords) {
   if (priors.empty()) throw UsageError("give the priors to merge");
-  const auto smoothing = parsed<SmoothingOptions>(keywords);
+  const auto options = parsed<MergeOptions>(keywords);
   return released(keywords.threads, [&] {
     Tally whole = *priors[0];
     for (std::size_t index = 1; index < priors.size(); ++index) {
       naming("prior " + std::to_string(index) + " cannot be merged with those before it",
-             [&] { merge_into(whole, *priors[index]); });
+             [&] { merge_into(whole, *priors[index], options.allowed()); });
     }
-    return make_prior(std::move(whole), smoothing);
+    return make_prior(std::move(whole), options.smoothing);
   });
 }
 

@@ -15,6 +15,8 @@ Options = list[tuple[str, str]]
 Part = tuple[bytes, int]
 FAN_IN = 8
 MOST_FILES_A_TASK = 2000
+# A guess for a cluster whose workers have not started yet.
+THREADS_STILL_QUEUED = 100
 PATH_OPTIONS = {"poses", "votes", "normals"}
 
 
@@ -46,7 +48,7 @@ def add_files(run: _core.Run, kind: str, paths: list[str], client: Client, repor
     files, common_folder = run.list_files(paths)
     options = [(name, os.path.abspath(value) if name in PATH_OPTIONS else value) for name, value in run.options()]
     # Several tasks for each thread even out the load, and bound what a lost worker takes with it.
-    slots = max(1, sum(client.nthreads().values()))
+    slots = sum(client.nthreads().values()) or THREADS_STILL_QUEUED
     size = min(MOST_FILES_A_TASK, max(1, len(files) // (6 * slots)))
     here = os.path.join(os.getcwd(), "")
     level: list[Any] = [
@@ -54,7 +56,7 @@ def add_files(run: _core.Run, kind: str, paths: list[str], client: Client, repor
         for start in range(0, len(files), size)
     ]
     # Futures are let go as they finish, so that the cluster can drop each part once it has been merged.
-    leaves = as_completed(level)
+    leaves = as_completed(level, loop=client.loop)
     while len(level) > FAN_IN:
         level = [
             client.submit(merge_parts, kind, options, *level[start : start + FAN_IN], pure=False)

@@ -87,7 +87,8 @@ def _prior(
         measured = measure(run, kind, sources, os.fspath(output or ""), client, report)
     for message in [] if run.skips_bad() else measured.skipped():
         warnings.warn(message, SkippedWarning, stacklevel=3)
-    return Prior(measured.prior, Path(output).stem if output else "measured")
+    named_after = output or (sources if isinstance(sources, str | os.PathLike) else "")
+    return Prior(measured.prior, Path(named_after).stem or "measured")
 
 
 def measure_orientation(

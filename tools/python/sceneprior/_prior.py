@@ -71,7 +71,7 @@ class Prior:
         """A row for each image or scan: what it gave, or why it was skipped."""
         return frame(self._core.sources())
 
-    @cached_property
+    @property
     def _distribution(self) -> _core.Distribution:
         return _core.Distribution.of_prior(self._core, self.name)
 
@@ -147,7 +147,11 @@ def _loaded(prior: Prior | PathLike) -> Prior:
 
 
 def merge(priors: Iterable[Prior | PathLike], **options: Any) -> Prior:
-    """Joins priors of different sources exactly. Raises Error if they overlap or were measured differently."""
+    """Joins priors of different sources exactly, with the options of ``sceneprior merge``.
+
+    Raises:
+        Error: If they overlap or were measured differently.
+    """
     if isinstance(priors, str | os.PathLike):
         raise Error("give merge a list of priors")
     return Prior(_core.merge([_loaded(prior)._core for prior in priors], keywords(options)), "merged")

@@ -9,13 +9,16 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from . import _core
 from ._convert import PathLike, columns, keywords
 from ._prior import Prior, frame
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Table: TypeAlias = Any
 AnyPrior: TypeAlias = Prior | PathLike | Table
@@ -44,7 +47,13 @@ class Fit:
     free_prior: Table | None
     """The fitted prior, which can be given as a prior."""
     notes: list[str]
-    """Which parameters could not be identified, and what was left out."""
+    """What was read and left out, and which parameters could not be identified."""
+
+    def plot(self) -> Figure:
+        """The figure of ``sceneprior plot``: observed against predicted, above the held-out scores."""
+        from ._figures import tables  # noqa: PLC0415 - matplotlib is slow to import
+
+        return tables.fit_figure(frame(dict(self.table)), frame(dict(self.curves)))
 
 
 def _distribution(prior: AnyPrior) -> _core.Distribution:

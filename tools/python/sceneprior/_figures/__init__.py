@@ -17,3 +17,4 @@ STYLE: dict[Any, Any] = {
     "savefig.dpi": 200,
     "svg.fonttype": "none",
 }
+FLAT_LINE: dict[str, Any] = {"color": "0.6", "linewidth": 0.7, "linestyle": ":"}

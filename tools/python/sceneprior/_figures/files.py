@@ -39,10 +39,12 @@ def _figure_of_tables(tables: dict[str, dict[str, Any]]) -> Figure:
 
     if len(predictions := having("stimulus", "bias", "sd", "threshold")) == len(tables):
         return figures.prediction_figure({Path(path).stem: table for path, table in predictions.items()})
-    fits, curves = (
-        having("heldout_log_likelihood", "trials", "observer"),
-        having("stimulus", "observed", "predicted", "condition"),
-    )
+
+    def of_fits(*names: str) -> dict[str, Any]:
+        return having(*names, "model") | having(*names, "prior", "encoding", "estimator")
+
+    fits = of_fits("heldout_log_likelihood", "trials", "observer")
+    curves = of_fits("stimulus", "observed", "predicted", "condition")
     if len(fits) > 1 or len(curves) > 1 or len(fits) + len(curves) < len(tables):
         raise Error(
             f"{', '.join(tables)}: plot draws priors, tables from predict, or the tables of one fit or fit-cues"

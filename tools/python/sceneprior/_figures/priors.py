@@ -8,12 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from .._convert import keywords
 from .._prior import Prior
+from . import FLAT_LINE
 
 DENSITY_RANGE = (0.01, 30)
 COLOURS = "magma"
+SLIVER = 0.01
 
 
 def _new_axes(**properties: Any) -> Axes:
@@ -34,13 +37,15 @@ def draw_orientations(prior: Prior, ax: Axes, scale: float | None = None, **line
     density, low, high = (np.tile(table[name], 2) for name in ("density", "density_low", "density_high"))
     shown = (angles >= -24) & (angles <= 159)
     if not ax.lines:
-        ax.axhline(1 / 180, color="0.6", linewidth=0.7, linestyle=":")
+        ax.axhline(1 / 180, **FLAT_LINE)
     (drawn,) = ax.plot(angles[shown], density[shown], **{"label": prior.name, **line})
     ax.fill_between(angles[shown], low[shown], high[shown], color=drawn.get_color(), alpha=0.18, linewidth=0)
     ax.set_xticks([0, 45, 90, 135], ["0\nhorizontal", "45", "90\nvertical", "135"])
     ax.set(xlim=(-22.5, 157.5), xlabel="Edge orientation (degrees)", ylabel="Probability per degree")
     ax.autoscale(axis="y")
-    ax.set_ylim(bottom=0)
+    # With few files, a band on the log scale can tower over a trough and pass for a peak.
+    highest = max(np.max(np.asarray(curve.get_ydata())) for curve in ax.lines)
+    ax.set_ylim(0, min(ax.get_ylim()[1], 1.5 * highest))
 
 
 def draw_attitudes(prior: Prior, ax: Axes, elevation: Sequence[float] = (-90, 90)) -> None:
@@ -73,6 +78,8 @@ def _dress_disc(ax: Axes) -> None:
 def draw_one(prior: Prior, ax: Axes | None, **options: Any) -> Axes:
     if prior.kind == "orientation":
         draw_orientations(prior, ax := ax or _new_axes(), **options)
+        if len(ax.get_legend_handles_labels()[0]) > 1:
+            ax.legend()
     else:
         draw_attitudes(prior, ax := ax or _new_axes(projection="polar"), **options)
     return ax
@@ -82,7 +89,10 @@ def overlay(priors: Sequence[Prior], ax: Axes) -> None:
     for prior in priors:
         count = f" ({prior.views.max():,.0f} images)" if prior.wavelength[0] > 0 else ""
         draw_orientations(prior, ax, label=prior.name + count)
-    ax.legend(loc="upper center", bbox_to_anchor=(0.38, 1), fontsize=8)
+    key = [Line2D([], [], label="no preference", **FLAT_LINE)]
+    if any(np.isfinite(prior.density_low).any() for prior in priors):
+        key.insert(0, Line2D([], [], label="pointwise 95% band", color="0.85", linewidth=7, solid_capstyle="butt"))
+    ax.legend(handles=ax.get_legend_handles_labels()[0] + key, loc="upper center", bbox_to_anchor=(0.38, 1), fontsize=8)
 
 
 def orientation_figure(priors: Sequence[Prior], by_scale: bool) -> Figure:
@@ -135,7 +145,9 @@ def attitude_figure(priors: Sequence[Prior], bands: Sequence[float] = ()) -> Fig
                 ax.set_xlabel("no returns", fontsize=7.5, color="0.4")
             elif prior.attrs["method_version"] > 0:
                 coverage, rejected = (summary[name][found[0]] for name in ("coverage", "rejected"))
-                share = f"{coverage:.0%}" if coverage >= 0.01 else "under 1%"
+                share = f"{coverage:.0%}" if coverage >= SLIVER else "under 1%"
+                for mesh in ax.collections if coverage < SLIVER else []:
+                    mesh.set_alpha(0.3)
                 ax.set_xlabel(f"coverage {share}\nrejected {rejected:.0%}", fontsize=7.5, labelpad=1)
         row[0].set_ylabel(prior.name, labelpad=22, fontweight="bold")
     for low, ax in zip(bands, axes[0], strict=True):

@@ -7,20 +7,25 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 
-MODEL_COLUMNS = ("prior", "encoding", "estimator", "model")
+from . import FLAT_LINE
+
+# For each kind of trial that has both cues: what it is called, and what lies along x.
+TWO_CUE_PANELS = {
+    "both": ("larger, with both cues", "Mean of the cues"),
+    "both, by conflict": ("larger, with both cues", "Second cue less the first"),
+    "same": ("same", "Second cue less the first"),
+}
 
 
 def _models(table: pd.DataFrame) -> pd.Series:
-    return table[[name for name in MODEL_COLUMNS if name in table]].astype(str).agg(", ".join, axis=1)
-
-
-def _zero_line(ax: Axes) -> None:
-    ax.axhline(0, color="0.6", linewidth=0.7, linestyle=":")
+    if "model" in table:
+        return table["model"].str.replace("_", " ")
+    return table["prior"].astype(str) + " prior, " + table["encoding"] + " encoding, " + table["estimator"]
 
 
 def _mark_angles(ax: Axes, stimuli: pd.Series) -> None:
     if stimuli.min() >= 0 and 160 < stimuli.max() <= 180:
-        ax.set(xticks=[0, 45, 90, 135, 180], xlim=(0, 180))
+        ax.set(xticks=[0, 45, 90, 135, 180], xlim=(0, 180), xlabel="Stimulus (degrees)")
 
 
 def prediction_figure(tables: Mapping[str, pd.DataFrame]) -> Figure:
@@ -33,13 +38,13 @@ def prediction_figure(tables: Mapping[str, pd.DataFrame]) -> Figure:
     names = [name for name in titles if any(name in table for table in tables.values())]
     figure = Figure((2.7 * len(names), 2.8), layout="constrained")
     for name, ax in zip(names, figure.subplots(1, len(names), squeeze=False)[0], strict=True):
+        ax.set(xlabel="Stimulus", ylabel=titles[name])
         for index, (label, table) in enumerate(tables.items()):
             if name in table:
                 ax.plot(table["stimulus"], table[name], color=f"C{index}", label=label)
                 _mark_angles(ax, table["stimulus"])
-        ax.set(xlabel="Stimulus", ylabel=titles[name])
         if "bias" in name:
-            _zero_line(ax)
+            ax.axhline(0, **FLAT_LINE)
         else:
             # Where the mean estimate hardly moves, the threshold has no bound.
             typical = max(table[name].median() for table in tables.values())
@@ -57,7 +62,7 @@ def _draw_scores(fits: pd.DataFrame, figure: FigureBase) -> None:
     scores = scores.loc[scores.mean(axis=1).sort_values().index]
     differences = scores - scores.iloc[-1]
     ax = figure.add_subplot()
-    ax.axvline(0, color="0.6", linewidth=0.7, linestyle=":")
+    ax.axvline(0, **FLAT_LINE)
     ax.plot(differences.to_numpy(), range(len(scores)), ".", color="0.75", markersize=3)
     ax.errorbar(differences.mean(axis=1), range(len(scores)), xerr=differences.sem(axis=1), fmt="o", markersize=4)
     ax.set_yticks(range(len(scores)), scores.index, fontsize=8)
@@ -73,7 +78,8 @@ def _panels(curves: pd.DataFrame) -> list[tuple[str, str, pd.DataFrame]]:
     panels = []
     for (condition, task), rows in labelled.groupby(["condition", "task"], dropna=False):
         named = "" if pd.isna(condition) else f"condition {condition:g}" if isinstance(condition, float) else condition
-        panels.append((task, ", ".join(filter(None, [task, named])), rows))
+        title = TWO_CUE_PANELS[task][0] if task in TWO_CUE_PANELS else task and f"larger, with {task}"
+        panels.append((task, "\n".join(filter(None, [title, named])), rows))
     return panels
 
 
@@ -87,23 +93,25 @@ def _draw_curves(curves: pd.DataFrame, figure: FigureBase) -> None:
     """Means over observers, with a panel for each condition and kind of trial."""
     axes = figure.subplots(*_grid(curves), squeeze=False, sharey=True)
     colours = {model: f"C{index}" for index, model in enumerate(_models(curves).unique())}
-    handles = {}
+    handles: dict[str, Any] = {}
     for ax, (task, title, panel) in zip(axes.flat, _panels(curves), strict=False):
         for model, rows in panel.groupby("model", sort=False):
             (handles[model],) = ax.plot(rows.groupby("stimulus")["predicted"].mean(), color=colours[model])
         observed = panel[panel["model"] == panel["model"].iloc[0]].groupby("stimulus")["observed"]
-        ax.errorbar(
+        handles["observed (mean and SE of observers)"] = ax.errorbar(
             observed.mean().index, observed.mean(), observed.sem(), fmt="o", color="k", markersize=3, linewidth=0.8
         )
-        ax.set(title=title, xlabel="Conflict" if "conflict" in task or task == "same" else "Stimulus")
+        ax.set(title=title, xlabel=TWO_CUE_PANELS[task][1] if task in TWO_CUE_PANELS else "Stimulus")
         if not task:
-            _zero_line(ax)
+            ax.axhline(0, **FLAT_LINE)
             _mark_angles(ax, panel["stimulus"])
     for ax in axes.flat:
         ax.set_visible(ax.has_data())
     for ax in axes[:, 0]:
-        ax.set_ylabel("Proportion larger, or same" if "task" in curves else "Bias")
-    figure.legend(handles.values(), handles.keys(), loc="outside upper center", ncols=3, fontsize=8)
+        ax.set_ylabel("Proportion" if "task" in curves else "Response less stimulus")
+    figure.legend(
+        handles.values(), handles.keys(), loc="outside upper center", ncols=4 if "task" in curves else 2, fontsize=8
+    )
 
 
 def fit_figure(fits: pd.DataFrame | None, curves: pd.DataFrame | None) -> Figure:
