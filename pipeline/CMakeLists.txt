@@ -1,6 +1,20 @@
+# Stops if a layer's sources or public headers include those of a layer that it does not list.
+function(check_includes name allowed)
+  file(GLOB_RECURSE files ${name}/*.?pp ${PROJECT_SOURCE_DIR}/include/sceneprior/${name}/*.hpp)
+  foreach(file ${files})
+    file(STRINGS ${file} includes REGEX "^#include \"")
+    list(FILTER includes EXCLUDE REGEX "\"(sceneprior/)?(${allowed})/")
+    if(includes)
+      message(FATAL_ERROR "${file} has ${includes}, but the layer ${name} may use only ${allowed}")
+    endif()
+  endforeach()
+endfunction()
+
 # A layer is a shared library that must resolve every symbol, so using a layer that it does not list fails to link.
 function(add_layer name)
   cmake_parse_arguments(LAYER "" "" "USES;LIBRARIES" ${ARGN})
+  string(JOIN "|" allowed ${name} ${LAYER_USES})
+  check_includes(${name} ${allowed})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(sceneprior_${name} SHARED ${sources})
   list(TRANSFORM LAYER_USES PREPEND sceneprior_)

@@ -62,7 +62,7 @@ AttitudeResult measure_attitude(const Scan& scan, const AttitudeOptions& options
   }
   for (Vector3& point : sample) point = metres * point;
   if (!options.trust_frame) check_distance(sample);
-  result.up = find_up(sample, scan.in_camera_frame, options);
+  result.up = find_up(scan, sample, options);
   const Matrix3 levelled = levelled_from_file(result.up, options.handedness);
 
   Sightings sightings = sort_sightings(scan, scaled(levelled, metres), range_m);

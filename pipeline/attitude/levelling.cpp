@@ -27,27 +27,68 @@ bool bunched_around(const std::vector<Vector3>& returns, Vector3 axis) {
 /// ground about its own foot.
 bool ring_around(const std::vector<Vector3>& returns, Vector3 axis) {
   const Axis sectors{-11.25, 22.5, 16, true};
+  const Vector3 first = axis.z == 0 ? Vector3{0, 0, 1} : Vector3{1, 0, 0}, second = cross(axis, first);
   std::vector<bool> seen(sectors.count);
   for (const Vector3 point : returns) {
     const double lean = dot(normalized(point), axis);
     if (lean > std::cos(radians(15))) return false;
-    if (lean > 0.2) seen[sectors.bin(degrees(std::atan2(cross(axis, point).z, point.z)))] = true;
+    if (lean > 0.2) seen[sectors.bin(degrees(std::atan2(dot(point, second), dot(point, first))))] = true;
   }
   return std::ranges::all_of(seen, std::identity());
 }
 
-/// The level axis, with its name, that a scanner plainly turned about instead of z.
-std::optional<std::pair<Vector3, const char*>> other_upright(const std::vector<Vector3>& returns) {
+/// The name of a level axis that the scanner plainly turned about; empty if z explains what it missed as well.
+std::string other_upright(const std::vector<Vector3>& in_range, const std::vector<Vector3>& at_any_range) {
+  // Limits on range cut holes of their own, and may also be what leaves the scanner's foot empty.
+  if (ring_around(in_range, {0, 0, -1}) || ring_around(at_any_range, {0, 0, -1})) return "";
   // A scanner that sees neither pole stands on the nearer side.
-  std::optional<std::pair<Vector3, const char*>> best;
+  std::string best;
   double nearest = 0;
   for (const auto& [up, name] :
        {std::pair(Vector3{0, 1, 0}, "y"), {{0, -1, 0}, "-y"}, {{1, 0, 0}, "x"}, {{-1, 0, 0}, "-x"}}) {
     double nearness = 0;
-    for (const Vector3 point : returns) nearness += dot(point, up) < 0 ? 1 / norm(point) : 0;
-    if (nearness > nearest && ring_around(returns, -1 * up)) best = {up, name}, nearest = nearness;
+    for (const Vector3 point : at_any_range) nearness += dot(point, up) < 0 ? 1 / norm(point) : 0;
+    if (nearness > nearest && ring_around(at_any_range, -1 * up)) best = name, nearest = nearness;
   }
   return best;
+}
+
+double share_of(const std::vector<Vector3>& returns, bool (*counts)(Vector3)) {
+  return static_cast<double>(std::ranges::count_if(returns, counts)) / static_cast<double>(returns.size());
+}
+
+/// Up, or a guess at it for finding the floor, where the user has named no axis.
+Vector3 assumed_up(const Scan& scan, const std::vector<Vector3>& returns, const AttitudeOptions& options) {
+  constexpr Vector3 z{0, 0, 1};
+  const bool bunched = bunched_around(returns, z);
+  // A scanner that sees wider than any camera follows no camera's rule, and its ceiling would pass for a floor.
+  const bool camera =
+      scan.in_camera_frame ||
+      (bunched && share_of(returns, [](Vector3 point) { return std::abs(point.z) < 0.3 * norm(point); }) < 0.05);
+  // A camera that looks along z has y down; one that looks along -z, as in OpenGL, has y up.
+  const bool y_down = share_of(returns, [](Vector3 point) { return point.z > 0; }) > 0.5;
+  if (camera && options.up.from_ground) return {0, y_down ? -1.0 : 1.0, 0};
+  if (options.trust_frame) return z;
+
+  if (camera) {
+    throw FrameError(
+        fmt::format("its sight lines bunch around z, as in a camera's frame, so z is probably not up; give --up ground "
+                    "to find the floor, --up {} for a level camera, or --up z if z is up after all",
+                    y_down ? "-y" : "y"));
+  }
+  if (bunched) {
+    throw FrameError(
+        "its sight lines bunch around z, so z is probably not up; give --up y, -y, x, -x or z, or level it by its "
+        "floor with --up ground:AXIS");
+  }
+  if (const std::string axis = other_upright(returns, sample_returns(scan, returns.size(), {1e-9, 1e30}));
+      !axis.empty()) {
+    throw FrameError(
+        fmt::format("its scanner seems to have turned about {0}; give --up {0}, or --up z if z is up after all, or "
+                    "level it by its floor with --up ground:AXIS",
+                    axis));
+  }
+  return z;
 }
 
 /// The normal of the largest plane below the viewer that lies within 50 degrees of level, given a rough `up`.
@@ -98,38 +139,10 @@ std::vector<Vector3> sample_returns(const Scan& scan, std::size_t count, Range r
   return returns;
 }
 
-Vector3 find_up(const std::vector<Vector3>& returns, bool in_camera_frame, const AttitudeOptions& options) {
-  const Up& up = options.up;
-  Vector3 direction = normalized(up.direction.value_or(Vector3{0, 0, 1}));
-  const auto suspect = [&](Vector3 likely, const std::string& sign, const std::string& remedy) {
-    if (!up.from_ground && !options.trust_frame)
-      throw FrameError(fmt::format(
-          "{}, so z is probably not up; give --up ground to find the floor, --up {}, or --up z if z is up after all",
-          sign, remedy));
-    if (up.from_ground) direction = likely;
-  };
-  if (!up.direction && (in_camera_frame || bunched_around(returns, direction))) {
-    // A camera that looks along z has y down; one that looks along -z, as in OpenGL, has y up.
-    const auto share = [&](const auto& counts) {
-      return static_cast<double>(std::ranges::count_if(returns, counts)) / static_cast<double>(returns.size());
-    };
-    const bool along_z = share([](Vector3 point) { return point.z > 0; }) > 0.5;
-    // A scanner that sees wider than any camera follows no such rule, and its ceiling would pass for a floor.
-    const bool wide =
-        !in_camera_frame && share([](Vector3 point) { return std::abs(point.z) < 0.3 * norm(point); }) > 0.05;
-    if (wide && !options.trust_frame) {
-      throw FrameError(
-          "its sight lines bunch around z, so z is probably not up; give --up y, -y, x, -x or z, or level it by its "
-          "floor with --up ground:AXIS");
-    }
-    if (!wide)
-      suspect({0, along_z ? -1.0 : 1.0, 0}, "its sight lines bunch around z, as in a camera's frame",
-              along_z ? "-y for a level camera" : "y for a level camera");
-  } else if (const auto upright = up.direction ? std::nullopt : other_upright(returns)) {
-    suspect(upright->first, "its scanner turned about another axis",
-            std::string(upright->second) + " for an upright scanner");
-  }
-  return up.from_ground ? find_ground(returns, direction) : direction;
+Vector3 find_up(const Scan& scan, const std::vector<Vector3>& returns, const AttitudeOptions& options) {
+  const Vector3 direction =
+      options.up.direction ? normalized(*options.up.direction) : assumed_up(scan, returns, options);
+  return options.up.from_ground ? find_ground(returns, direction) : direction;
 }
 
 Matrix3 levelled_from_file(Vector3 up, Handedness handedness) {

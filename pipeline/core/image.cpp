@@ -76,7 +76,8 @@ Image::Image(Pixels pixels, const Encoding& encoding) : pixels_(std::move(pixels
   if (pixels_.type == SampleType::float32) return;
 
   const int codes = 1 << 8 * sample_bytes(pixels_.type);
-  const double step = 1.0 / (encoding.white > 0 ? encoding.white : codes - 1);
+  white_ = encoding.white > 0 ? encoding.white : codes - 1;
+  const double step = 1.0 / white_;
   std::vector<float> light(static_cast<std::size_t>(colours) * codes);
   for (int channel = 0; channel < colours; ++channel) {
     for (int code = 0; code < codes; ++code) {
@@ -85,7 +86,6 @@ Image::Image(Pixels pixels, const Encoding& encoding) : pixels_(std::move(pixels
   }
   light_ = std::make_shared<const std::vector<float>>(std::move(light));
   float_curves_ = {};
-  opaque_ = static_cast<float>(0.5 / step);
 
   // Two-tone pictures are not staircases of a smooth scene, so steps count as no coarser than those of 8 bits.
   const auto squared_step = [&](double value) {
@@ -95,7 +95,8 @@ Image::Image(Pixels pixels, const Encoding& encoding) : pixels_(std::move(pixels
   const double middle = std::max(through(encoding.curves[1], 0.5), 1e-6);
   quantisation = {static_cast<float>(squared_step(0)),
                   static_cast<float>(std::max(0.0, (squared_step(0.5) - squared_step(0)) / middle)),
-                  static_cast<float>(encoding.jpeg_step), static_cast<float>(encoding.bits_per_pixel)};
+                  std::max(1.0F, static_cast<float>(white_) / 255), static_cast<float>(encoding.codec_step),
+                  static_cast<float>(encoding.bits_per_pixel)};
 }
 
 Image::Image(const Buffer<float>& luminance, int width, int height)
@@ -107,20 +108,21 @@ void Image::read(int x, int y, std::span<float> luminance) const {
   using enum SampleType;
   const std::byte* pixel = pixels_.at(x, y);
   const int channels = pixels_.channels;
+  const float opaque = static_cast<float>(white_) / 2;
   if (pixels_.type == uint8) {
-    look_up<uint8>(pixel, channels, luminance, opaque_, light_->data());
+    look_up<uint8>(pixel, channels, luminance, opaque, light_->data());
   } else if (pixels_.type == uint16) {
-    look_up<uint16>(pixel, channels, luminance, opaque_, light_->data());
+    look_up<uint16>(pixel, channels, luminance, opaque, light_->data());
   } else if (pixels_.type == uint16_big_endian) {
-    look_up<uint16_big_endian>(pixel, channels, luminance, opaque_, light_->data());
+    look_up<uint16_big_endian>(pixel, channels, luminance, opaque, light_->data());
   } else if (float_curves_[0]) {
-    decode<float32>(pixel, channels, luminance, opaque_, [this](int channel, float value) {
+    decode<float32>(pixel, channels, luminance, opaque, [this](int channel, float value) {
       return weights_[channel] * static_cast<float>(through(float_curves_[channel], value));
     });
   } else if (channels == 1) {
     std::memcpy(luminance.data(), pixel, luminance.size_bytes());
   } else {
-    decode<float32>(pixel, channels, luminance, opaque_,
+    decode<float32>(pixel, channels, luminance, opaque,
                     [weights = weights_](int channel, float value) { return weights[channel] * value; });
   }
 }
@@ -155,11 +157,10 @@ Image Image::cropped(Rectangle area) const {
   return part;
 }
 
-std::optional<Image> Image::luma() const {
-  if (pixels_.type != SampleType::uint8) return std::nullopt;
+Image Image::luma() const {
   // Some decoders put blue first.
   const bool red_first = weights_[0] >= weights_[2];
-  return Image(pixels_, {.weights = {red_first ? 0.299 : 0.114, 0.587, red_first ? 0.114 : 0.299}});
+  return Image(pixels_, {.weights = {red_first ? 0.299 : 0.114, 0.587, red_first ? 0.114 : 0.299}, .white = white_});
 }
 
 }  // namespace sceneprior

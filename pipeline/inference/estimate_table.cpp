@@ -49,7 +49,7 @@ EstimateTable::Node EstimateTable::compute(double column, double row, const Engi
   Node node = Node::Zero();
   for (int index = 0; index < kinds_.size(); ++index) {
     const double offset = periodic_ ? wrap_signed(estimates[index] - centre, length_) : estimates[index] - centre;
-    node[index] = static_cast<float>((kinds_[index] == Kind::width ? estimates[index] : offset) / width);
+    node[index] = static_cast<float>((kinds_[index] == Kind::sd ? estimates[index] : offset) / width);
   }
   return node;
 }
@@ -62,23 +62,31 @@ float EstimateTable::mode_between(double low_column, double high_column, double 
   const auto height = [&](int step) {
     return steps_[step].log_prior + pull.a * steps_[step].x + pull.b * steps_[step].y;
   };
-  const int first = std::max(1, static_cast<int>(origin + low_column * steps_per_column)),
+  const int first = std::clamp(static_cast<int>(origin + low_column * steps_per_column), 0, end),
             last = std::min(
-                end - 1, std::max(first + usual_steps, static_cast<int>(origin + high_column * steps_per_column) + 1));
-  int best = std::min(first, last);
-  double top = height(best);
+                end, std::max(first + usual_steps, static_cast<int>(origin + high_column * steps_per_column) + 1));
+  int best = first, troughs = 0;
+  double top = height(best), previous = top, rise = 0;
   for (int step = first + 1; step <= last; ++step) {
     const double here = height(step);
+    troughs += static_cast<int>(rise < 0) & static_cast<int>(here >= previous);
     best = here > top ? step : best, top = std::max(top, here);
+    rise = here - previous, previous = here;
   }
-  const double before = top - height(best - 1), after = top - height(best + 1);
-  bool clear = before >= 0 && after >= 0;
-  // Where the mode jumps, another peak may be as high to within what lies between steps.
-  for (int step = first; step <= last && last - first > 3 * steps_per_column; ++step) {
+  constexpr float unclear = std::numeric_limits<float>::quiet_NaN();
+  if (best < 2 || best > end - 2) return unclear;
+  // Another peak may be as high, to within what lies between steps.
+  for (int step = first; step <= last && troughs > 0; ++step) {
     const double here = height(step);
-    if (here > top - 0.02 && step != best) clear &= here < std::max(height(step - 1), height(step + 1));
+    if (step != best && here > top - 0.02 &&
+        here >= std::max(height(std::max(step - 1, first)), height(std::min(step + 1, last))))
+      return unclear;
   }
-  if (!clear) return std::numeric_limits<float>::quiet_NaN();
+  // The parabola through three steps must also pass near the next two, as it would not at a kink.
+  const double before = top - height(best - 1), after = top - height(best + 1);
+  const double misfit = std::max(std::abs(top - height(best - 2) - 3 * before - after),
+                                 std::abs(top - height(best + 2) - 3 * after - before));
+  if (!(before >= 0 && after >= 0 && misfit < 0.4 * (before + after))) return unclear;
   return static_cast<float>((best - origin + (before - after) / (2 * (before + after))) * (1.0 / steps_per_column) -
                             column);
 }
@@ -143,9 +151,8 @@ std::vector<std::size_t> EstimateTable::look_up(std::span<const CueColumns> cues
     }
     for (int index = 0; index < results.size(); ++index) {
       const double value = node[index] * width;
-      results[index][trial] = kinds_[index] == Kind::width
-                                  ? value
-                                  : domain_.to_value(domain_.confine(domain_.to_point({centre + value})))[0];
+      results[index][trial] =
+          kinds_[index] == Kind::sd ? value : domain_.to_value(domain_.confine(domain_.to_point({centre + value})))[0];
     }
   }
   return left;

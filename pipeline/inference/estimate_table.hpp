@@ -9,8 +9,8 @@ namespace sceneprior {
 /// neighbours. A cell serves only if that agrees with the engine at its middle.
 class EstimateTable {
  public:
-  /// A mode may jump, and comes first if at all. Any other place moves smoothly with the kernel; a width stays behind.
-  enum class Kind { mode, place, width };
+  /// The mode comes first, if at all.
+  enum class Kind { mode, mean, sd };
   /// The engine's estimates for a kernel.
   using Engine = std::function<std::span<const double>(const Kernel&)>;
 
@@ -21,8 +21,8 @@ class EstimateTable {
                                    const Engine& engine, std::span<double* const> results) const;
 
  private:
-  /// Up to five estimates, padded to whole vectors: in columns' widths, and places as offsets from the kernel's centre.
-  using Node = Eigen::Array<float, 8, 1>;
+  /// The estimates in columns' widths, with the mode and the mean as offsets from the kernel's centre.
+  using Node = Eigen::Array4f;
   enum class Verdict : char { unknown, sound, unsound };
   /// At one of the fine steps of the space, the log posterior is `log_prior` plus the pull's parts times `x` and `y`.
   struct Step {

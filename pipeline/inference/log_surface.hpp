@@ -35,7 +35,6 @@ class LogSurface {
   const Rings& coarse() const { return coarse_; }
   const Rings& fine() const { return fine_; }
   double first_tilt_rad() const { return first_tilt_rad_; }
-  double ring_step_rad() const { return ring_step_rad_; }
 
   /// The ring below a slant, and the share of the way to the next.
   std::pair<int, double> ring_below(double slant_rad) const;

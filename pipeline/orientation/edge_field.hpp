@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -27,9 +26,6 @@ inline constexpr int dropped_bits = 18;
 /// They span squared contrasts from 2^-40 to 2^24.
 inline constexpr int lowest_rank = (127 - 40) << (23 - dropped_bits), ranks = 64 << (23 - dropped_bits);
 
-constexpr std::uint32_t rank_of(float energy) {
-  return (std::bit_cast<std::uint32_t>(energy) >> dropped_bits) - lowest_rank;
-}
 }  // namespace edge_sample
 
 /// The samples of one pyramid level whose kernel lies inside the picture. One that is too faint or not clearly

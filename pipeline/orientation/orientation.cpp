@@ -13,6 +13,9 @@
 namespace sceneprior {
 namespace {
 
+/// About that of JPEG at quality 75.
+constexpr float coarse_step = 8;
+
 /// Scale s is filtered on pyramid level `first_level + s`, where its wavelength is 4 to 8 pixels. A negative level is
 /// finer than the camera resolves, and stays empty.
 struct ScalePlan {
@@ -74,7 +77,9 @@ OrientationResult measure_orientation(const Image& image, const OrientationOptio
   const bool gabor = options.method == OrientationMethod::gabor;
   OrientationResult result{.votes = std::vector(options.scales, std::vector<std::int64_t>(options.bins))};
 
-  const std::vector<Image> views = choose_views(with_earlier_jpeg(image), options, result);
+  const Image stepped = with_codec_step(image);
+  result.hidden_compression = stepped.quantisation.codec_step > std::max(image.quantisation.codec_step, coarse_step);
+  const std::vector<Image> views = choose_views(stepped, options, result);
   // A panorama's views are stretched towards their corners, and a turned view has none.
   const bool round = options.aperture == Aperture::round || options.rotate_deg || result.panorama;
   for (std::size_t view = 0; view < views.size(); ++view) {
@@ -87,8 +92,7 @@ OrientationResult measure_orientation(const Image& image, const OrientationOptio
       if (!gabor) edges = tensor_edges(level, rule);
       if (edges.rows > 0) {
         if (round) keep_inside_disc(edges, views[view], depth);
-        std::uint32_t threshold = energy_threshold(edges, options.energy_percentile);
-        if (too_compressed(image, depth, threshold)) threshold = edge_sample::ranks, result.compressed = true;
+        const std::uint32_t threshold = energy_threshold(edges, options.energy_percentile);
         std::vector<std::int64_t>& votes = result.votes[scale];
         std::ranges::transform(votes, vote(edges, threshold, options.bins), votes.begin(), std::plus());
         if (draw) result.pictures.push_back({scale, static_cast<int>(view), draw_votes(level, edges, threshold, rule)});
@@ -106,7 +110,7 @@ OrientationResult measure_orientation(const Image& image, const OrientationOptio
   const Image measured = after_crop(image, options.crop_px);
   const bool small =
       std::min(measured.width(), measured.height()) < std::ldexp(6 * plan.bank.radius, std::max(plan.first_level, 0));
-  if (!counted) result.shortfall = small ? "too small" : result.compressed ? "too compressed" : "without edges";
+  if (!counted) result.shortfall = small ? "too small" : "without edges";
   return result;
 }
 

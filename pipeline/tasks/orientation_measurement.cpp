@@ -18,7 +18,7 @@ std::string note_on(const OrientationResult& result) {
   std::vector<const char*> notes;
   if (result.panorama) notes.push_back("measured on level views of a panorama");
   if (result.framed) notes.push_back("with a frame or bars cut off");
-  if (result.compressed) notes.push_back("too compressed to count at the finest scales");
+  if (result.hidden_compression) notes.push_back("coarsely compressed, so that faint edges do not vote");
   return fmt::to_string(fmt::join(notes, ", and "));
 }
 

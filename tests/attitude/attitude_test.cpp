@@ -206,8 +206,21 @@ TEST_CASE("a scanner that turned about another axis than z is noticed", "[attitu
   Points points = points_of(scan_scene(scene, scanner, 1).scan);
   CHECK_NOTHROW(measured(points));
   for (Vector3& point : points) point = {point.y, -point.z, -point.x};
-  CHECK_THROWS_WITH(measured(points), ContainsSubstring("--up -y for an upright scanner"));
-  CHECK(degrees(angle_between(measure_attitude(scan_of(points), {{.from_ground = true}}).up, {0, -1, 0})) < 0.5);
+  CHECK_THROWS_WITH(measured(points), ContainsSubstring("give --up -y"));
+  CHECK_THROWS_WITH(measured(points, {{.from_ground = true}}), ContainsSubstring("ground:AXIS"));
+}
+
+TEST_CASE("a window, a near wall and a far cliff are no wrong frame", "[attitude]") {
+  const double lowest_deg = GENERATE(-65.0, -89.9);
+  Scene near_wall = Scene::room(1), cliff = ground;
+  near_wall.shapes.push_back({Shape::Kind::plane, {0.7, 0, 0}, {1, 0, 0}});
+  CHECK_NOTHROW(measure_attitude(scan_scene(near_wall, {1, 1, lowest_deg}, 1).scan));
+  Points window = points_of(scan_scene(Scene::room(1), {1, 1}, 1).scan);
+  std::erase_if(window, [](Vector3 point) { return point.x > 0.9 * norm(point); });
+  CHECK_NOTHROW(measured(window));
+  cliff.shapes.push_back({Shape::Kind::sphere, {}, {120}});
+  CHECK_NOTHROW(
+      measure_attitude(scan_scene(cliff, {.azimuth_step_deg = 1, .lowest_deg = -20, .reach_m = 500}, 1).scan));
 }
 
 TEST_CASE("returns from the scanner's own mount are dropped and counted", "[attitude]") {

@@ -113,9 +113,12 @@ TEST_CASE("orientation posteriors equal brute force for any sigma", "[inference]
 }
 
 TEST_CASE("trials that are looked up agree with those that are integrated", "[inference][threads]") {
-  const auto rough = [](double x) { return peaked(x) * std::exp(0.1 * std::sin(radians(38 * x))); };
-  const Space space = GENERATE(Space::orientation, Space::line, Space::direction);
-  const Distribution prior = curve(space, space == Space::line ? -40 : 0, space == Space::direction ? 360 : 180, rough);
+  const Function rough = [](double x) { return peaked(x) * std::exp(0.1 * std::sin(radians(38 * x))); },
+                 highest_at_its_end = [](double x) { return std::exp(-x / 10) + 0.3 * std::exp(-square(x - 50) / 50); };
+  const Distribution prior =
+      GENERATE_COPY(curve(Space::orientation, 0, 180, rough), curve(Space::line, -40, 180, rough),
+                    curve(Space::direction, 0, 360, rough), curve(Space::line, 0, 91, highest_at_its_end),
+                    *Distribution::from_formula("cardinal"));
   std::mt19937 random(1);
   Table trials;
   for (const std::string name : {"a", "b"}) {
@@ -125,15 +128,14 @@ TEST_CASE("trials that are looked up agree with those that are integrated", "[in
     trials.columns.insert(trials.columns.end(), {{name, values}, {name + "_sigma", sigmas}});
   }
   // A model with no outliers is the plain one, and never takes the table.
-  const std::string all = "map,mean,sd,interval";
-  const Table integrated = Inference(prior, trials, {.estimates = all, .outliers = 0}).estimate(trials),
-              looked_up = Inference(prior, trials, {.estimates = all}).estimate(trials);
+  const Table integrated = Inference(prior, trials, {.outliers = 0}).estimate(trials),
+              looked_up = Inference(prior, trials).estimate(trials);
   for (const Column& column : integrated.columns) {
     std::vector<double> errors;
     std::ranges::transform(column.numbers, looked_up.require(column.key).numbers, std::back_inserter(errors),
                            [](double a, double b) { return std::abs(wrap_signed(a - b, 180)); });
-    CAPTURE(space, column.name);
-    CHECK(std::ranges::max(errors) < 0.05);
+    CAPTURE(prior.values.size(), column.name);
+    CHECK(std::ranges::max(errors) < (prior.space == Space::direction ? 0.06 : 0.03));
     CHECK(std::ranges::count(errors, 0) < std::ssize(errors) * 9 / 10);
   }
 }

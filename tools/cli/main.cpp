@@ -101,9 +101,12 @@ int parse_and_run(int count, char** arguments) {
   program.usage(
       "Example:\n  sceneprior orientation photos/ -o edges.h5\n  sceneprior show edges.h5\n\nUsage:\n  sceneprior "
       "COMMAND [OPTIONS]");
-  program.footer(
-      "`sceneprior COMMAND --help` describes each. A PRIOR is an HDF5 file, a CSV table, a shipped prior's name, "
-      "uniform, isotropic, cardinal, gaussian:MEAN,SD or vonmises:MEAN,SD.");
+  program.footer([] {
+    return fmt::format(
+        "`sceneprior COMMAND --help` describes each.\nA PRIOR is an HDF5 file, a CSV table, uniform, isotropic, "
+        "cardinal, gaussian:MEAN,SD, vonmises:MEAN,SD, or a shipped one: {}.\nThe shipped presets are {}.",
+        fmt::join(shipped_priors(), ", "), fmt::join(shipped_presets(), ", "));
+  });
   program.set_version_flag("--version", "sceneprior " + software_version());
   program.require_subcommand(0, 1)->allow_extras();
   program.get_formatter()->column_width(36);
@@ -124,7 +127,8 @@ int parse_and_run(int count, char** arguments) {
     throw UsageError(
         fmt::format("{}; see sceneprior {}--help", error.what(), chosen.empty() ? "" : chosen[0]->get_name() + " "));
   }
-  const std::vector<std::string> extras = program.remaining();
+  std::vector<std::string> extras = program.remaining();
+  std::erase(extras, "--");
   if (extras == std::vector<std::string>{"help"}) return program.exit(CLI::CallForHelp());
   if (!extras.empty()) throw unknown_word(program, extras[0]);
   for (const Parsed& parsed : commands) {

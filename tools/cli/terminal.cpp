@@ -12,7 +12,8 @@ namespace {
 std::string format_number(double value) {
   if (std::isnan(value)) return "-";
   if (value * 8 == std::round(value * 8) || std::isinf(value)) return fmt::to_string(value);
-  return fmt::format("{:.{}f}", value, std::abs(value) < 100 ? 3 : 1);
+  if (std::abs(value) < 5e-5) return "0.000";
+  return fmt::format("{:.{}f}", value, std::abs(value) < 1e-3 ? 4 : std::abs(value) < 100 ? 3 : 1);
 }
 
 }  // namespace

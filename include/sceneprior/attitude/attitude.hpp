@@ -44,13 +44,6 @@ struct AttitudeOptions {
   void validate() const;
 };
 
-/// One return with its plane, in the file's axes and units. The fields after `position` are NaN where there is none.
-struct SurfacePoint {
-  Vector3 position;
-  float normal_x, normal_y, normal_z;  ///< facing the viewer
-  float slant_deg, tilt_deg, patch_deg;
-};
-
 /// Solid angles, in steradians.
 struct AttitudeResult {
   std::vector<double> attitude;     ///< elevation x slant x tilt

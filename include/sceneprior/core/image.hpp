@@ -43,7 +43,7 @@ struct Encoding {
   std::array<Curve, 3> curves;  ///< for red, green and blue; grey uses green's. Empty is linear
   std::array<double, 3> weights{0.2126, 0.7152, 0.0722};  ///< each channel's share of luminance
   int white = 0;                                          ///< the largest code; 0 means that of the sample type
-  double jpeg_step = 0;  ///< the mean quantiser step, in codes, near a wavelength of 5 pixels
+  double codec_step = 0;  ///< a lossy codec's quantiser step, in 8-bit codes, near a wavelength of 5 pixels
   double bits_per_pixel = std::numeric_limits<double>::infinity();  ///< what a lossy WebP, AVIF or HEIC file spends
 
   static Encoding of(const Curve& curve) { return {.curves = {curve, curve, curve}}; }
@@ -82,16 +82,18 @@ class Image {
   Buffer<float> read_all() const;
 
   Image cropped(Rectangle area) const;
-  /// The luma that a JPEG encoder would see, from 0 to 1; nothing unless the samples have 8 bits.
-  std::optional<Image> luma() const;
+  SampleType sample_type() const { return pixels_.type; }
+  /// The luma that a codec would see, from 0 to 1.
+  Image luma() const;
 
   /// The square of one step of the stored code near luminance L is about `constant + slope * L`.
   struct Quantisation {
     float constant = 0, slope = 0;
-    float jpeg_step = 0, bits_per_pixel = std::numeric_limits<float>::infinity();  ///< as in `Encoding`
+    float steps_per_code = 1;                                                       ///< to one code of 8 bits
+    float codec_step = 0, bits_per_pixel = std::numeric_limits<float>::infinity();  ///< as in `Encoding`
 
-    /// How large a grating, in steps, a JPEG's quantiser can add or remove near the finest scale.
-    float codec_noise() const { return 0.6F * jpeg_step; }
+    /// How large a grating, in steps, the codec's quantiser can add or remove near the finest scale.
+    float codec_noise() const { return 0.6F * codec_step * steps_per_code; }
   } quantisation;
   std::optional<Panorama> panorama;  ///< when the file says that it is one
 
@@ -100,7 +102,7 @@ class Image {
   std::shared_ptr<const std::vector<float>> light_;  // by channel and code, weighted; empty for float samples
   std::array<float, 3> weights_{};
   std::array<Curve, 3> float_curves_;
-  float opaque_ = 0.5F;
+  int white_ = 1;
 };
 
 }  // namespace sceneprior

@@ -36,4 +36,11 @@ struct Scan {
   Vector3 offset(std::size_t index) const { return {x[index], y[index], z[index]}; }
 };
 
+/// One return with its plane, in the file's axes and units. The fields after `position` are NaN where there is none.
+struct SurfacePoint {
+  Vector3 position;
+  float normal_x, normal_y, normal_z;  ///< facing the viewer
+  float slant_deg, tilt_deg, patch_deg;
+};
+
 }  // namespace sceneprior

@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "sceneprior/attitude/attitude.hpp"
 #include "sceneprior/core/image.hpp"
 #include "sceneprior/core/options.hpp"
 #include "sceneprior/core/scan.hpp"

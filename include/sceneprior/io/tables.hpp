@@ -32,7 +32,7 @@ class TableReader {
   /// The next rows, about `bytes` of them; nothing at the end.
   std::optional<Block> next(std::size_t bytes);
   /// Splits a block into cells, and applies the options. Any thread may call it.
-  Table parse(const Block& block, bool is_whole = false) const;
+  Table parse(const Block& block, bool may_follow = true) const;
   /// The columns, with no rows.
   Table header() const { return parse({std::make_shared<std::string>()}); }
 

@@ -58,7 +58,7 @@ struct OrientationResult {
   std::string shortfall;
   bool framed = false;
   bool panorama = false;
-  bool compressed = false;  ///< whether fine scales were left out, for a codec had spent too little on them
+  bool hidden_compression = false;  ///< whether the pixels show a coarse quantiser that the file does not state
   std::vector<VotePicture> pictures;
 };
 

@@ -58,7 +58,7 @@ Decoded decode_jpeg(Bytes bytes) {
   if (jpeg.num_components == 2 || jpeg.num_components > 4) throw damaged("JPEG", "its colour space is unknown");
   jpeg_start_decompress(&jpeg);
   if (jpeg.quant_tbl_ptrs[jpeg.comp_info[0].quant_tbl_no & 3] != nullptr)
-    decoded.encoding.jpeg_step = quantiser_step(jpeg);
+    decoded.encoding.codec_step = quantiser_step(jpeg);
   std::vector<JSAMPROW> rows(jpeg.output_height);
   for (std::size_t y = 0; y < rows.size(); ++y)
     rows[y] = reinterpret_cast<JSAMPROW>(first_row + y * decoded.pixels.row_bytes);

@@ -14,6 +14,16 @@ std::vector<std::string> cells_of(std::string_view line, char delimiter) {
   return cells;
 }
 
+/// Whether each word, up to the last column that is used, is plainly a name by itself and not part of a longer one.
+bool are_whole_names(const std::vector<std::string>& titles, const FieldRoles& roles) {
+  const std::vector<std::string_view> whole = words("id index time intensity i r g b red green blue ring");
+  for (int column = 0; column < std::max(std::ranges::max(roles.coordinates), roles.return_number); ++column) {
+    const bool used = std::ranges::count(roles.coordinates, column) > 0 || column == roles.return_number;
+    if (!used && std::ranges::count(whole, lower_case(titles[column])) == 0) return false;
+  }
+  return true;
+}
+
 /// The layout under which a line holds a point, with the columns named by the last of `above` that names any.
 std::optional<TextLayout> layout_of(std::string_view line, const std::vector<std::string>& above, bool& named) {
   for (const auto& [delimiter, decimal_mark] :
@@ -36,8 +46,7 @@ std::optional<TextLayout> layout_of(std::string_view line, const std::vector<std
     };
     named = roles.has_value();
     if (!std::ranges::all_of(layout.roles.coordinates, is_number)) continue;
-    if (named && delimiter == ' ' && titles.size() > cells.size() &&
-        std::max(std::ranges::max(roles->coordinates), roles->return_number) > 2)
+    if (named && delimiter == ' ' && titles.size() > cells.size() && !are_whole_names(titles, *roles))
       throw Error(
           "its header has more words than its rows have cells, so the columns are unclear; join the words of each name "
           "with _");

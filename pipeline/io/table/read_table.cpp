@@ -253,7 +253,7 @@ Table TableReader::split(const Block& block) const {
   return table;
 }
 
-Table TableReader::parse(const Block& block, bool is_whole) const { return options_.apply(split(block), !is_whole); }
+Table TableReader::parse(const Block& block, bool may_follow) const { return options_.apply(split(block), may_follow); }
 
 Table read_table(const std::string& path, const TableOptions& options, const KnownColumn& known) {
   const auto each_block = [&](TableReader& reader, const auto& take) {
@@ -272,7 +272,7 @@ Table read_table(const std::string& path, const TableOptions& options, const Kno
   std::optional<TableReader::Block> whole = reader.next(1 << 22);
   if (!whole) return reader.header();
   each_block(reader, [&](const TableReader::Block& block) { *whole->text += *block.text; });
-  return reader.parse(*whole, true);
+  return reader.parse(*whole, false);
 }
 
 }  // namespace sceneprior

@@ -9,6 +9,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Circle
 
 from .._convert import keywords
 from .._prior import Prior
@@ -146,8 +147,8 @@ def attitude_figure(priors: Sequence[Prior], bands: Sequence[float] = ()) -> Fig
             elif prior.attrs["method_version"] > 0:
                 coverage, rejected = (summary[name][found[0]] for name in ("coverage", "rejected"))
                 share = f"{coverage:.0%}" if coverage >= SLIVER else "under 1%"
-                for mesh in ax.collections if coverage < SLIVER else []:
-                    mesh.set_alpha(0.3)
+                if coverage < SLIVER:
+                    ax.add_artist(Circle((0.5, 0.5), 0.5, transform=ax.transAxes, color="white", alpha=0.65))
                 ax.set_xlabel(f"coverage {share}\nrejected {rejected:.0%}", fontsize=7.5, labelpad=1)
         row[0].set_ylabel(prior.name, labelpad=22, fontweight="bold")
     for low, ax in zip(bands, axes[0], strict=True):

@@ -67,7 +67,7 @@ def _draw_scores(fits: pd.DataFrame, figure: FigureBase) -> None:
     ax.errorbar(differences.mean(axis=1), range(len(scores)), xerr=differences.sem(axis=1), fmt="o", markersize=4)
     ax.set_yticks(range(len(scores)), scores.index, fontsize=8)
     ax.set(
-        xlabel="Held-out log likelihood less the best model's (nats a trial): observers, mean and SE",
+        xlabel="Held-out log likelihood less the best model's (nats a trial)\nfor each observer, with the mean and its SE",
         ylim=(-0.6, len(scores) - 0.4),
     )
 
@@ -119,7 +119,7 @@ def fit_figure(fits: pd.DataFrame | None, curves: pd.DataFrame | None) -> Figure
     if curves is not None:
         parts.append((_draw_curves, curves, 1.0 + 2.0 * _grid(curves)[0]))
     if fits is not None:
-        parts.append((_draw_scores, fits, 0.8 + 0.2 * _models(fits).nunique()))
+        parts.append((_draw_scores, fits, 0.95 + 0.2 * _models(fits).nunique()))
     heights = [height for _, _, height in parts]
     figure = Figure((9.5 if curves is not None and "task" in curves else 7.2, sum(heights)), layout="constrained")
     for (draw, table, _), part in zip(
