@@ -48,7 +48,7 @@ struct Lattice {
   /// `finer` is the largest of the high harmonics in the same direction.
   void add(float coefficient, float finer) {
     const float size = std::abs(coefficient), spacing = static_cast<float>(step);
-    const int multiple = static_cast<int>(size / spacing + 0.5F);
+    const int multiple = static_cast<int>(2 * size / spacing + 1) / 2;
     // Zero is a multiple of every step. The slack is for rounding to 8 bits, and for a second, finer JPEG.
     const float slack = std::min(2.0F, spacing / 5);
     // JPEG's steps are far larger there. A drawn edge, whose few grey levels give multiples too, leaves a fifth of the

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "io/image/decoders.hpp"
+#include "sceneprior/attitude/attitude.hpp"
 #include "sceneprior/core/parallel.hpp"
 #include "sceneprior/core/text.hpp"
 #include "sceneprior/inference/inference.hpp"

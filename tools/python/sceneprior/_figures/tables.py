@@ -67,7 +67,8 @@ def _draw_scores(fits: pd.DataFrame, figure: FigureBase) -> None:
     ax.errorbar(differences.mean(axis=1), range(len(scores)), xerr=differences.sem(axis=1), fmt="o", markersize=4)
     ax.set_yticks(range(len(scores)), scores.index, fontsize=8)
     ax.set(
-        xlabel="Held-out log likelihood less the best model's (nats a trial)\nfor each observer, with the mean and its SE",
+        xlabel="Held-out log likelihood less the best model's (nats a trial)\n"
+        "for each observer, with the mean and its SE",
         ylim=(-0.6, len(scores) - 0.4),
     )
 
