@@ -77,8 +77,8 @@ const Column& Table::require(std::string_view key) const {
   if (const Column* column = find(key)) return *column;
   std::vector<std::string> names;
   for (const Column& column : columns) names.push_back(column.name.substr(0, 40));
-  throw Error(fmt::format("{}: there is no column '{}' among {}; rename one, or give --column {}=HEADER", source, key,
-                          fmt::join(names, ", "), key));
+  throw Error(fmt::format("{}: there is no column '{}' among {}; rename one or, for trials, give --column {}=HEADER",
+                          source, key, fmt::join(names, ", "), key));
 }
 
 void Table::check_roles(const std::vector<std::string>& roles) const {

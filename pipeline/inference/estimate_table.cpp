@@ -74,7 +74,8 @@ float EstimateTable::mode_between(double low_column, double high_column, double 
     rise = here - previous, previous = here;
   }
   constexpr float unclear = std::numeric_limits<float>::quiet_NaN();
-  if (best < 2 || best > end - 2) return unclear;
+  // Corners that are over half a circle apart may hem in the other half.
+  if (best < 2 || best > end - 2 || (periodic_ && last - first > steps / 2)) return unclear;
   // Another peak may be as high, to within what lies between steps.
   for (int step = first; step <= last && troughs > 0; ++step) {
     const double here = height(step);

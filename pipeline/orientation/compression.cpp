@@ -45,17 +45,16 @@ struct Lattice {
   int step, hits = 0, misses = 0, zeros = 0;
   std::uint32_t multiples = 0;  ///< a bit for each that was seen
 
-  /// `finer` is the largest of the high harmonics in the same direction.
-  void add(float coefficient, float finer) {
-    const float size = std::abs(coefficient), spacing = static_cast<float>(step);
+  /// One block's first harmonic, and the largest of its high ones in the same direction.
+  void add(float first, float high) {
+    const float size = std::abs(first), spacing = static_cast<float>(step);
     const int multiple = static_cast<int>(2 * size / spacing + 1) / 2;
-    // Zero is a multiple of every step. The slack is for rounding to 8 bits, and for a second, finer JPEG.
-    const float slack = std::min(2.0F, spacing / 5);
-    // JPEG's steps are far larger there. A drawn edge, whose few grey levels give multiples too, leaves a fifth of the
-    // first.
-    const bool cleared = finer < std::min(2.2F, 0.19F * size) || finer > 2 * spacing;
-    const bool zero = size < 2,
-               hit = !zero && cleared && std::abs(size - static_cast<float>(multiple) * spacing) <= slack;
+    // The slack is for rounding to 8 bits, and for a second, finer JPEG.
+    const bool on_lattice = std::abs(size - static_cast<float>(multiple) * spacing) <= std::min(2.0F, spacing / 5);
+    // JPEG clears a high harmonic or keeps it large. A drawn edge, whose few grey levels give multiples too, leaves a
+    // fifth of the first there.
+    const bool cleared = high < std::min(2.2F, 0.19F * size) || high > 2 * spacing;
+    const bool zero = size < 2, hit = !zero && on_lattice && cleared;
     ++(zero ? zeros : hit ? hits : misses);
     if (hit) multiples |= 1U << std::min(multiple, 31);
   }
@@ -75,8 +74,8 @@ float step_of_earlier_jpeg(const Blocks& blocks, float known) {
     across.push_back({step});
   std::vector<Lattice> down = across;
   const auto weigh = [](std::vector<Lattice>& lattices, const Eigen::Vector<float, block_side>& harmonics) {
-    const float finer = harmonics.tail<3>().cwiseAbs().maxCoeff();
-    for (Lattice& lattice : lattices) lattice.add(harmonics[1], finer);
+    const float high = harmonics.tail<3>().cwiseAbs().maxCoeff();
+    for (Lattice& lattice : lattices) lattice.add(harmonics[1], high);
     std::erase_if(lattices, std::mem_fn(&Lattice::refuted));
   };
   for (int index = 0; index < blocks.count() && !across.empty() && !down.empty(); ++index) {
@@ -119,8 +118,8 @@ Image with_codec_step(Image image) {
   const bool eight_bits = image.sample_type() == SampleType::uint8, lossy = std::isfinite(steps.bits_per_pixel);
   if (!eight_bits && !lossy) return image;
   const Blocks blocks(image);
-  if (lossy) steps.codec_step = step_from_size(blocks, steps.bits_per_pixel);
-  if (!lossy) steps.codec_step = std::max(steps.codec_step, step_of_earlier_jpeg(blocks, steps.codec_step));
+  steps.codec_step = lossy ? step_from_size(blocks, steps.bits_per_pixel)
+                           : std::max(steps.codec_step, step_of_earlier_jpeg(blocks, steps.codec_step));
   return image;
 }
 
