@@ -1,4 +1,5 @@
 #include <iostream>
+#include <sceneprior/core/memory.hpp>
 #include <sceneprior/inference/inference.hpp>
 #include <sceneprior/io/tables.hpp>
 #include <sceneprior/prior/summary.hpp>
@@ -6,6 +7,7 @@
 
 int main(int count, char** arguments) try {
   using namespace sceneprior;
+  reuse_freed_memory();
   OrientationMeasurement measurement;
   measurement.method.scales = 3;
   const Prior prior = measure(measurement, {arguments + 1, arguments + count}).prior;

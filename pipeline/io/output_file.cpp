@@ -57,6 +57,11 @@ void OutputFile::fail() const {
 
 void OutputFile::write(std::string_view bytes) {
   if (!write_all(descriptor_, bytes)) fail();
+  // The disk starts on a long output now, so that `commit` need not wait for all of it.
+  constexpr off_t stretch = 4 << 20;
+  const off_t end = lseek(descriptor_, 0, SEEK_CUR), from = (end - std::ssize(bytes)) / stretch * stretch,
+              to = end / stretch * stretch;
+  if (!streamed_ && to > from) sync_file_range(descriptor_, from, to - from, SYNC_FILE_RANGE_WRITE);
 }
 
 void OutputFile::commit() {

@@ -77,20 +77,27 @@ Mapped map_file(const std::string& path, const std::string& output, const MapSet
   file.write(csv_header(with_estimates(reader.header())));
 
   Mapped mapped{0, inference.description()};
-  for (std::vector<TableReader::Block> blocks;; blocks.clear()) {
-    while (blocks.size() < 16 * available_threads()) {
-      const std::optional<TableReader::Block> block = reader.next(1 << 16);
-      if (!block) break;
-      blocks.push_back(*block);
-    }
-    if (blocks.empty()) break;
+  // In each round, one task writes the last round's rows and reads the next's, while the others estimate.
+  std::vector<TableReader::Block> blocks;
+  std::vector<std::pair<std::string, std::size_t>> finished;
+  do {
+    std::vector<TableReader::Block> next;
     std::vector<std::pair<std::string, std::size_t>> results(blocks.size());
-    parallel_for(blocks.size(), [&](std::size_t index) {
-      const Table trials = with_estimates(reader.parse(blocks[index]));
-      results[index] = {csv_rows(trials), trials.rows()};
+    const auto write_and_read = [&] {
+      for (const auto& [text, rows] : finished) file.write(text), mapped.trials += rows;
+      while (next.size() < 16 * available_threads()) {
+        const std::optional<TableReader::Block> block = reader.next(1 << 16);
+        if (!block) break;
+        next.push_back(*block);
+      }
+    };
+    parallel_for(blocks.size() + 1, [&](std::size_t task) {
+      if (task == 0) return write_and_read();
+      const Table trials = with_estimates(reader.parse(blocks[task - 1]));
+      results[task - 1] = {csv_rows(trials), trials.rows()};
     });
-    for (const auto& [text, rows] : results) file.write(text), mapped.trials += rows;
-  }
+    blocks = std::move(next), finished = std::move(results);
+  } while (!blocks.empty() || !finished.empty());
   if (mapped.trials == 0)
     throw Error(path + (settings.reading.where.empty() ? ": it has a header and no trials; add rows"
                                                        : ": no row matches --where; check its values"));

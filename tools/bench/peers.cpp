@@ -4,6 +4,7 @@
 #include <iostream>
 #include <map>
 
+#include "sceneprior/core/memory.hpp"
 #include "sceneprior/core/parallel.hpp"
 #include "sceneprior/io/priors.hpp"
 #include "sceneprior/tasks/measure.hpp"
@@ -15,6 +16,7 @@ namespace {
 /// The output, then the input, then options as names and values.
 template <typename Kind>
 double library_measure(const Paths& arguments) {
+  reuse_freed_memory();
   Kind measurement;
   for (std::size_t index = 2; index + 1 < arguments.size(); index += 2)
     measurement.table().set(arguments[index], arguments[index + 1]);
