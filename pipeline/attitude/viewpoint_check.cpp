@@ -72,13 +72,17 @@ void check_distance(const std::vector<Vector3>& returns_m) {
   double reach = 0;
   for (const Vector3 point : returns_m) reach = std::max(reach, norm(point - centre));
   const double nearest = norm(std::ranges::min(returns_m, {}, [](Vector3 point) { return dot(point, point); }));
-  const auto within_reach = std::ranges::count_if(returns_m, [](Vector3 point) { return norm(point) < 60; });
-  // A scanner that looks far still sees the ground at its feet; a room in centimetres has nothing so near.
-  if (nearest > 25 * reach || within_reach <= std::ssize(returns_m) / (nearest > 5 ? 4 : 20)) {
+  const auto percent_within = [&](double range_m) {
+    return 100 * std::ranges::count_if(returns_m, [&](Vector3 point) { return norm(point) < range_m; }) /
+           std::ssize(returns_m);
+  };
+  // A scanner that looks so far still sees the ground at its feet; a room in centimetres has nothing near.
+  const bool like_centimetres = nearest > 5 && percent_within(150) < 50;
+  if (nearest > 25 * reach || percent_within(60) < 5 || like_centimetres) {
     throw FrameError(fmt::format(
         "its points lie far from the viewpoint (the nearest at {:.0f} m, and {}% within 60 m); give the file's unit "
         "with --units, or the scanner's place with --viewpoint X,Y,Z or --poses (--trust-frame overrides this)",
-        nearest, 100 * within_reach / std::ssize(returns_m)));
+        nearest, percent_within(60)));
   }
 }
 

@@ -188,6 +188,9 @@ TEST_CASE("a wrong frame is refused, with the option to give", "[attitude]") {
   const Points points = points_of(room().scan);
   CHECK_THROWS_WITH(measure_attitude(scan_of(points, {300, 0, 0})), ContainsSubstring("--viewpoint"));
   CHECK_THROWS_WITH(measure_attitude(scan_of(points, {9, 2, 0})), ContainsSubstring("--viewpoint"));
+  Points in_centimetres = points;
+  for (Vector3& point : in_centimetres) point = (point.z < -0.8 * norm(point) ? 20 : 100) * point;
+  CHECK_THROWS_WITH(measured(in_centimetres), ContainsSubstring("--units"));
   Points merged = points, camera;
   for (const Vector3 point : points_of(scan_scene(Scene::room(2), {}, 1).scan))
     merged.push_back(point + Vector3{12, 0, 0});
@@ -220,7 +223,7 @@ TEST_CASE("a window, a near wall and a far cliff are no wrong frame", "[attitude
   CHECK_NOTHROW(measured(window));
   cliff.shapes.push_back({Shape::Kind::sphere, {}, {120}});
   CHECK_NOTHROW(
-      measure_attitude(scan_scene(cliff, {.azimuth_step_deg = 1, .lowest_deg = -20, .reach_m = 500}, 1).scan));
+      measure_attitude(scan_scene(cliff, {.azimuth_step_deg = 1, .lowest_deg = -10, .reach_m = 500}, 1).scan));
 }
 
 TEST_CASE("returns from the scanner's own mount are dropped and counted", "[attitude]") {
