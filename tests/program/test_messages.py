@@ -3,6 +3,7 @@
 import ctypes
 import resource
 import struct
+import subprocess
 import zlib
 from pathlib import Path
 
@@ -142,6 +143,8 @@ def test_a_read_only_folder_is_named_and_left_alone(command):
     run(*command.split())
     before = {path: path.stat().st_mtime_ns for path in Path("kept").iterdir()}
     Path("kept").chmod(0o555)
+    if subprocess.run(["test", "-w", "kept"], preexec_fn=obey_permissions, check=False).returncode == 0:
+        pytest.skip("this user cannot be kept from writing")
     message = run(*command.split(), status=1, preexec_fn=obey_permissions).stderr
     assert "kept/a." in message and "Permission denied" in message
     assert {path: path.stat().st_mtime_ns for path in Path("kept").iterdir()} == before
