@@ -38,9 +38,11 @@ bool ring_around(const std::vector<Vector3>& returns, Vector3 axis) {
 }
 
 /// The name of a level axis that the scanner plainly turned about; empty if z explains what it missed as well.
-std::string other_upright(const std::vector<Vector3>& in_range, const std::vector<Vector3>& at_any_range) {
+std::string other_upright(const Scan& scan, const std::vector<Vector3>& in_range) {
+  if (ring_around(in_range, {0, 0, -1})) return "";
   // Limits on range cut holes of their own, and may also be what leaves the scanner's foot empty.
-  if (ring_around(in_range, {0, 0, -1}) || ring_around(at_any_range, {0, 0, -1})) return "";
+  const std::vector<Vector3> at_any_range = sample_returns(scan, in_range.size(), {1e-9, 1e30});
+  if (ring_around(at_any_range, {0, 0, -1})) return "";
   // A scanner that sees neither pole stands on the nearer side.
   std::string best;
   double nearest = 0;
@@ -81,8 +83,7 @@ Vector3 assumed_up(const Scan& scan, const std::vector<Vector3>& returns, const 
         "its sight lines bunch around z, so z is probably not up; give --up y, -y, x, -x or z, or level it by its "
         "floor with --up ground:AXIS");
   }
-  if (const std::string axis = other_upright(returns, sample_returns(scan, returns.size(), {1e-9, 1e30}));
-      !axis.empty()) {
+  if (const std::string axis = other_upright(scan, returns); !axis.empty()) {
     throw FrameError(
         fmt::format("its scanner seems to have turned about {0}; give --up {0}, or --up z if z is up after all, or "
                     "level it by its floor with --up ground:AXIS",

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <optional>
 
+#include "inference/log_curve.hpp"
 #include "sceneprior/core/angles.hpp"
 #include "sceneprior/core/text.hpp"
 
@@ -18,11 +19,8 @@ class NormalTable {
     const auto slope = [](int knot) {
       return std::exp(-square(1.0 * knot / per_unit - reach) / 2) / std::sqrt(2 * pi) / per_unit;
     };
-    for (int knot = 0; knot < std::ssize(cubics_); ++knot) {
-      const double rise = value(knot + 1) - value(knot);
-      cubics_[knot] = {value(knot), slope(knot), 3 * rise - 2 * slope(knot) - slope(knot + 1),
-                       slope(knot) + slope(knot + 1) - 2 * rise};
-    }
+    for (int knot = 0; knot < std::ssize(cubics_); ++knot)
+      cubics_[knot] = hermite_cubic(value(knot), slope(knot), value(knot + 1), slope(knot + 1));
   }
 
   double operator()(double z) const {

@@ -64,7 +64,7 @@ Factor by_density(const Table& table, const Distribution& distribution, const st
   Factor factor{&table.require(both ? prefix + "slant" : name.empty() ? usual : name)};
   const Numbers first = read_values(table, *factor.column, both ? Space::slant : prior.space());
   const Numbers second = both ? read_values(table, table.require(prefix + "tilt"), Space::tilt) : first;
-  const std::vector<BandBlend> bands = prior.bands_of(table);
+  const RowBands bands = prior.bands_of(table);
   factor.logs.resize(table.rows(), missing);
   const auto weigh = [&](std::size_t row) {
     if (std::isnan(first[row]) != std::isnan(second[row]))
@@ -72,7 +72,7 @@ Factor by_density(const Table& table, const Distribution& distribution, const st
     if (std::isnan(first[row])) return;
     const Point point = domain.to_point({first[row], second[row]});
     const auto log_density = [&](int band) { return domain.log_density(domain.component({}, band), point).value; };
-    const BandBlend blend = bands.empty() ? prior.pooled() : bands[row];
+    const BandBlend blend = bands[row];
     double log = log_density(blend.first);
     if (blend.second_share > 0)
       log = std::log(std::lerp(std::exp(log), std::exp(log_density(blend.second)), blend.second_share));

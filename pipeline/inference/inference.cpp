@@ -53,7 +53,7 @@ class Inference::Model {
         const std::vector<double>& results = trial.solve(row);
         for (std::size_t column = 0; column < columns.size(); ++column) columns[column][row] = results[column];
       };
-      if (table_ && trials.bands.empty()) {
+      if (table_ && trials.bands.by_row.empty()) {
         const auto engine = [&](const Kernel& kernel) { return trial.solve(kernel); };
         std::ranges::for_each(table_->look_up(trials.cues, begin, end, engine, columns), solve);
       } else {
@@ -94,7 +94,7 @@ class Inference::Model {
  private:
   struct Trials {
     std::vector<CueColumns> cues;
-    std::vector<BandBlend> bands;
+    RowBands bands;
 
     Trials(const Model& model, const Table& table) {
       for (const std::string& name : model.cues_) cues.emplace_back(table, name, model.prior_.space());
@@ -143,22 +143,13 @@ class Inference::Model {
           if (trials_.cues[cue].present(row)) multiply(cue, row);
         }
       }
-      posterior_.compute(terms_, band_of(row), find_mode);
+      posterior_.compute(terms_, trials_.bands[row], find_mode);
       return &posterior_;
     }
 
    private:
-    BandBlend band_of(std::size_t row) const {
-      return trials_.bands.empty() ? model_.prior_.pooled() : trials_.bands[row];
-    }
-
     Kernel kernel(std::size_t cue, std::size_t row) const {
       return domain_.cue(trials_.cues[cue].value(row), trials_.cues[cue].sigma[row]);
-    }
-
-    void put(std::array<double, 2> value) {
-      results_.push_back(value[0]);
-      if (model_.prior_.space() == Space::slant_tilt) results_.push_back(value[1]);
     }
 
     /// Multiplies the likelihood by one cue's, which is a sum over the ways in which that cue can be read.
@@ -172,7 +163,7 @@ class Inference::Model {
       std::size_t count = 1;
       if (model_.reversible_ == cue) readings[count++] = domain_.reversed(readings[0]);
       if (const double outliers = model_.options_.outliers.value_or(0); outliers > 0) {
-        alone_.compute({readings.data(), count}, band_of(row), false);
+        alone_.compute({readings.data(), count}, trials_.bands[row], false);
         reversals[count] = count == 2 ? alone_.share(1) : 0;
         readings[count++] = {{}, alone_.log_evidence() + std::log(outliers / (1 - outliers))};
       }
@@ -233,16 +224,16 @@ class Inference::Model {
       std::array<Integral, 2> apart{};
       for (int cue = 0; cue < 2; ++cue) {
         const Kernel own = trials_.cues[cue].present(row) ? kernel(cue, row) : Kernel();
-        alone_.compute({&own, 1}, band_of(row), false);
+        alone_.compute({&own, 1}, trials_.bands[row], false);
         apart[cue] = {alone_.log_evidence(), alone_.moments()};
       }
       const double common = 1 / (1 + std::exp(std::log((1 - prior) / prior) + apart[0].log_mass + apart[1].log_mass -
                                               posterior_.log_evidence()));
       results_.push_back(common);
       for (const Integral& own : apart) {
-        put(domain_
-                .spread(domain_.mix(std::array{Integral{0, posterior_.moments()}, own}, std::array{common, 1 - common}))
-                .mean);
+        const Spread averaged = domain_.spread(
+            domain_.mix(std::array{Integral{0, posterior_.moments()}, own}, std::array{common, 1 - common}));
+        append_first(domain_.dimensions(), averaged.mean, results_);
       }
     }
 

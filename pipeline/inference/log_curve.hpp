@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <span>
 #include <vector>
@@ -11,10 +12,16 @@ struct Slope {
   double value = 0, first = 0, second = 0;
 };
 
-/// The cubic through two knots one step apart, with slopes per step, at `t` from 0 to 1.
+/// The cubic through two knots one step apart, with slopes per step, as coefficients from the constant up.
+inline std::array<double, 4> hermite_cubic(double value0, double slope0, double value1, double slope1) {
+  const double rise = value1 - value0;
+  return {value0, slope0, 3 * rise - 2 * slope0 - slope1, slope0 + slope1 - 2 * rise};
+}
+
+/// That cubic at `t` from 0 to 1.
 inline Slope hermite(double value0, double slope0, double value1, double slope1, double t) {
-  const double rise = value1 - value0, c2 = 3 * rise - 2 * slope0 - slope1, c3 = slope0 + slope1 - 2 * rise;
-  return {value0 + t * (slope0 + t * (c2 + t * c3)), slope0 + t * (2 * c2 + 3 * t * c3), 2 * c2 + 6 * t * c3};
+  const auto [c0, c1, c2, c3] = hermite_cubic(value0, slope0, value1, slope1);
+  return {c0 + t * (c1 + t * (c2 + t * c3)), c1 + t * (2 * c2 + 3 * t * c3), 2 * c2 + 6 * t * c3};
 }
 
 /// The cubic between the middle two of four values.

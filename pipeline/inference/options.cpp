@@ -20,22 +20,18 @@ std::vector<EstimateTable::Kind> Wanted::kinds() const {
   if (map) all.push_back(Kind::mode);
   if (mean) all.push_back(Kind::mean);
   if (sd) all.push_back(Kind::sd);
-
   return all;
 }
 
 void Wanted::append(Posterior& posterior, const Domain& domain, std::vector<double>& results) const {
   const int dimensions = domain.dimensions();
-  const auto put = [&](std::array<double, 2> values, int count) {
-    for (int index = 0; index < count; ++index) results.push_back(values[index]);
-  };
-  if (map) put(domain.to_value(posterior.mode()), dimensions);
+  if (map) append_first(dimensions, domain.to_value(posterior.mode()), results);
   if (mean || sd) {
     const Spread spread = domain.spread(posterior.moments());
-    if (mean) put(spread.mean, dimensions);
+    if (mean) append_first(dimensions, spread.mean, results);
     if (sd) results.push_back(spread.sd);
   }
-  if (interval) put(posterior.interval(), dimensions == 1 ? 2 : 1);
+  if (interval) append_first(dimensions == 1 ? 2 : 1, posterior.interval(), results);
 }
 
 void check_combination(const InferenceOptions& options, const PriorInSpace& prior, std::size_t cues) {

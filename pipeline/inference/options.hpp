@@ -4,6 +4,11 @@
 
 namespace sceneprior {
 
+/// Of a pair, only what the space has: one angle or two, an interval's ends or its radius.
+inline void append_first(int count, std::array<double, 2> values, std::vector<double>& results) {
+  for (int index = 0; index < count; ++index) results.push_back(values[index]);
+}
+
 /// The estimates that `--estimates` asks for.
 struct Wanted {
   bool map = false, mean = false, sd = false, interval = false;

@@ -244,10 +244,10 @@ std::string PriorInSpace::unmeasured() const {
                      fmt::join(spans, " and "));
 }
 
-std::vector<BandBlend> PriorInSpace::bands_of(const Table& table) const {
+RowBands PriorInSpace::bands_of(const Table& table) const {
   const Column* elevation = bands_.empty() ? nullptr : table.find("elevation");
   const Column* column = elevation != nullptr || bands_.empty() ? elevation : table.find("nadir_angle");
-  if (column == nullptr) return {};
+  if (column == nullptr) return {pooled()};
   std::vector<BandBlend> blends(table.rows(), pooled());
   const Numbers angles = table.numbers(*column);
   for (std::size_t row = 0; row < angles.size(); ++row) {
@@ -261,7 +261,7 @@ std::vector<BandBlend> PriorInSpace::bands_of(const Table& table) const {
                    "is " + unmeasured() + "; use another prior, or leave the cell empty to pool all bands");
     blends[row] = *blend;
   }
-  return blends;
+  return {pooled(), std::move(blends)};
 }
 
 }  // namespace sceneprior

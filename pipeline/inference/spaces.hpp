@@ -14,6 +14,14 @@ std::string name_of(Space space);
 /// A column of angles, or of any numbers on a line. Throws Error for an absurd one.
 Numbers read_values(const Table& table, const Column& column, Space space);
 
+/// The bands that serve each row of a table.
+struct RowBands {
+  BandBlend pooled;
+  std::vector<BandBlend> by_row;  ///< empty if elevation plays no part
+
+  BandBlend operator[](std::size_t row) const { return by_row.empty() ? pooled : by_row[row]; }
+};
+
 /// A prior, brought into one space.
 class PriorInSpace {
  public:
@@ -34,9 +42,8 @@ class PriorInSpace {
   /// For a message: "an elevation at which NAME measured nothing", and where it did.
   std::string unmeasured() const;
   bool has_bands() const { return bands_.size() > 1; }
-  /// For each row, from its `elevation` or `nadir_angle`; empty if elevation plays no part. Throws Error where nothing
-  /// was measured.
-  std::vector<BandBlend> bands_of(const Table& table) const;
+  /// For each row, from its `elevation` or `nadir_angle`. Throws Error where nothing was measured.
+  RowBands bands_of(const Table& table) const;
 
  private:
   std::string name_;
